@@ -1,0 +1,1 @@
+"""Training configs, installed as `spacy_reegat.configs`."""

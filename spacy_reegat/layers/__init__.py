@@ -1,0 +1,1 @@
+"""The thinc layers that join spaCy to the torch modules."""
