@@ -1,0 +1,113 @@
+"""The package's own JSON Lines format."""
+
+from typing import Any
+
+from ..store import check_version
+from .checks import normalise
+from .fields import ID, NUMBER, Item, brief, expect_row, get, get_list, located
+from .offsets import fit_quotes
+from .record import DataError, Entity, Link, Record
+from .report import Note
+
+FORMAT_VERSION = 1
+
+_FIELDS = {"version", "id", "text", "entities", "relations", "meta"}
+_FIELDS |= {"tokens", "sentences", "judged", "level"}
+
+
+def record_to_json(record: Record) -> dict[str, Any]:
+    """One line of the format, without the optional fields that are empty."""
+    item: Item = {} if record.id is None else {"id": record.id}
+    item["text"] = record.text
+    item["entities"] = [_entity_to_json(entity, record.text) for entity in record.entities]
+    item["relations"] = [_link_to_json(link) for link in record.relations]
+    if record.level != "mention":
+        item["level"] = record.level
+    for key in ("judged", "sentences", "tokens"):
+        if (pairs := getattr(record, key)) is not None:
+            item[key] = [list(pair) for pair in pairs]
+    if record.meta:
+        item["meta"] = record.meta
+    return item
+
+
+def record_from_json(item: dict[str, Any], place: str = "record") -> Record:
+    """The checked record of one line. `place` opens the message of any DataError."""
+    with located(place):
+        record = normalise(read_jsonl(item, _ignore), _ignore)
+    record.place = place
+    return record
+
+
+def read_jsonl(item: Item, note: Note) -> Record:
+    if type(item) is not dict:
+        raise DataError(f"a record must be an object, not {brief(item)}.")
+    try:
+        check_version(get(item, "version", int, 1), FORMAT_VERSION, "this record")
+    except ValueError as error:
+        raise DataError(str(error)) from None
+    text = get(item, "text", str)
+    spans = get_list(item, "entities", dict, [])
+    quotes = [(get(s, "start", int), get(s, "end", int), get(s, "text", str, None)) for s in spans]
+    entities = [
+        Entity(
+            start,
+            end,
+            get(span, "label", str, ""),
+            str(get(span, "kb_id", ID, "")),
+            str(get(span, "cluster", ID, "")),
+        )
+        for span, (start, end) in zip(spans, fit_quotes(text, quotes, note))
+    ]
+    relations = [
+        Link(
+            get(link, "head", int),
+            get(link, "tail", int),
+            get(link, "label", str),
+            get(link, "score", NUMBER, None),
+        )
+        for link in get_list(item, "relations", dict, [])
+    ]
+    level = get(item, "level", str, "mention")
+    if level not in ("mention", "entity"):
+        raise DataError(f"'level' must be 'mention' or 'entity', not {brief(level)}.")
+    others = {key: value for key, value in item.items() if key not in _FIELDS}
+    for key in others:
+        note(f"unknown field {brief(key)}: moved into 'meta'")
+    return Record(
+        text,
+        entities,
+        relations,
+        id=get(item, "id", ID, None),
+        meta=others | get(item, "meta", dict, {}),
+        tokens=_pairs(item, "tokens"),
+        sentences=_pairs(item, "sentences"),
+        judged=_pairs(item, "judged"),
+        level=level,
+    )
+
+
+def _pairs(item: Item, key: str) -> list[tuple[int, int]] | None:
+    if (rows := get(item, key, list, None)) is None:
+        return None
+    name = f"each pair in '{key}'"
+    return [(first, second) for first, second in (expect_row(r, (int, int), name) for r in rows)]
+
+
+def _entity_to_json(entity: Entity, text: str) -> Item:
+    item = {"start": entity.start, "end": entity.end, "label": entity.label}
+    optional = {
+        "text": text[entity.start : entity.end],
+        "kb_id": entity.kb_id,
+        "cluster": entity.cluster,
+    }
+    return item | {key: value for key, value in optional.items() if value}
+
+
+def _link_to_json(link: Link) -> Item:
+    item = {"head": link.head, "tail": link.tail, "label": link.label}
+    return item if link.score is None else item | {"score": link.score}
+
+
+def _ignore(reason: str) -> None:
+    pass

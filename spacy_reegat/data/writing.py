@@ -1,0 +1,25 @@
+"""Writers of the two formats that hold everything in a record."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+
+import spacy
+from spacy.tokens import DocBin
+
+from .docs import record_to_doc
+from .jsonl import record_to_json
+from .record import Record
+
+
+def write_jsonl(records: Iterable[Record], path: str | Path) -> None:
+    with open(path, "w", encoding="utf-8", newline="\n") as file:
+        for record in records:
+            file.write(json.dumps(record_to_json(record), ensure_ascii=False) + "\n")
+
+
+def write_spacy(records: Iterable[Record], path: str | Path, *, lang: str = "en") -> None:
+    """Write a DocBin. Records without tokens get those of spaCy's tokenizer for `lang`."""
+    nlp = spacy.blank(lang)
+    docs = (record_to_doc(record, nlp) for record in records)
+    DocBin(store_user_data=True, docs=docs).to_disk(path)
