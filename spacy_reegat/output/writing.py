@@ -1,0 +1,72 @@
+"""Choosing a writer by the output's ending."""
+
+import gzip
+import shutil
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+from ..data import Record
+from ..data.writing import write_jsonl, write_spacy
+from .files import refuse_existing, staged
+from .graphml import write_graphml
+from .items import Items, as_records
+from .neo4j import write_neo4j
+from .table import write_csv
+from .turtle import write_turtle
+from .view import Mark, write_html, write_page
+
+WRITERS: dict[str, Callable[[Iterable[Record], Path], None]] = {
+    ".jsonl": write_jsonl,
+    ".spacy": write_spacy,
+    ".csv": write_csv,
+    ".html": write_html,
+    ".graphml": write_graphml,
+    ".ttl": write_turtle,
+    ".neo4j": write_neo4j,
+}
+_COMPRESSED = [".jsonl.gz", ".csv.gz", ".graphml.gz", ".ttl.gz"]
+
+
+def check_output(path: Path, *, overwrite: bool = False) -> str:
+    """The ending that chooses the writer. Raises now what would otherwise stop the writing."""
+    endings = [*WRITERS, *_COMPRESSED]
+    ending = next(filter(path.name.lower().endswith, endings), None)
+    if ending is None:
+        raise ValueError(f"{path}: the output's name must end in one of {', '.join(endings)}.")
+    if not overwrite:
+        refuse_existing(path)
+    if path.exists() and path.is_dir() != (ending == ".neo4j"):
+        found, wanted = ("folder", "file") if path.is_dir() else ("file", "folder")
+        raise ValueError(f"{path} is a {found}, and this output is a {wanted}.")
+    return ending
+
+
+def write(items: Items, path: str | Path, *, overwrite: bool = False, lang: str = "en") -> None:
+    """Write Docs or Records in the format that the path's ending names.
+
+    `lang` chooses the tokenizer for records that go into a `.spacy` file without tokens.
+    """
+    path = Path(path)
+    ending = check_output(path, overwrite=overwrite)
+    records = as_records(items, tokens=ending == ".spacy")
+    with staged(path, overwrite=overwrite) as draft:
+        if ending == ".spacy":
+            write_spacy(records, draft, lang=lang)
+        elif ending in WRITERS:
+            WRITERS[ending](records, draft)
+        else:
+            plain = draft.with_suffix("")
+            WRITERS[ending.removesuffix(".gz")](records, plain)
+            with plain.open("rb") as source, gzip.open(draft, "wb", compresslevel=6) as packed:
+                shutil.copyfileobj(source, packed)
+
+
+def write_comparison(
+    pairs: Iterable[tuple[Record, Sequence[Mark]]], path: str | Path, *, overwrite: bool = False
+) -> None:
+    """Write the HTML view, with each of a record's relations marked correct, missed or invented."""
+    path = Path(path)
+    if not overwrite:
+        refuse_existing(path)
+    with staged(path, overwrite=overwrite) as draft:
+        write_page(pairs, draft, title="Predictions against gold")
