@@ -28,7 +28,8 @@ def record_to_doc(record: Record, nlp: Language) -> Doc:
     if record.sentences is not None and len(doc):
         marks = [1 if start in starts else -1 for start, _ in _token_ranges(doc)]
         marks[0] = 1
-        doc.from_array([SENT_START], np.array(marks, dtype=np.int64).view(np.uint64))
+        column: Any = np.array(marks, dtype=np.int64).view(np.uint64)
+        doc.from_array([SENT_START], column)
     spans: list[Any] = [
         doc.char_span(entity.start, entity.end, entity.label, entity.kb_id, span_id=entity.cluster)
         for entity in record.entities

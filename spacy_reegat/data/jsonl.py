@@ -4,8 +4,8 @@ from typing import Any
 
 from ..store import check_version
 from .checks import normalise
+from .counting import fit_quotes
 from .fields import ID, NUMBER, Item, brief, expect_row, get, get_list, located
-from .offsets import fit_quotes
 from .record import DataError, Entity, Link, Record
 from .report import Note
 

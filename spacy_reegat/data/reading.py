@@ -10,12 +10,13 @@ from spacy.tokens import Doc
 from .checks import normalise
 from .docs import record_to_doc
 from .fields import located
-from .formats import READERS, recognise
+from .formats import READERS, recognise, why_unknown
 from .record import DataError, Record
 from .report import Report
 from .source import Source
 
 _NAMES = ", ".join(READERS)
+_DATA_ENDINGS = {".ann", ".csv", ".gz", ".json", ".jsonl", ".pubtator", ".spacy", ".tsv", ".txt"}
 
 
 def read_records(
@@ -26,6 +27,7 @@ def read_records(
     The format is recognised from the content unless it is given. `report` gets the counts, and
     each thing left out or repaired.
     """
+    format = format and format.lower().replace("_", "-")
     if format is not None and format not in READERS:
         raise DataError(f"There is no format '{format}'. The formats are: {_NAMES}.")
     report = report or Report()
@@ -47,8 +49,34 @@ def read_docs(
 
 
 def _sources(path: Path, format: str | None, report: Report) -> Iterator[tuple[Source, str]]:
-    source = Source(path)
-    name = format or recognise(source)
-    if name is None:
-        raise DataError(f"{path}: the format is not recognised. The formats are: {_NAMES}.")
-    yield source, name
+    """Each file to read, with its format."""
+    if not path.exists():
+        raise FileNotFoundError(f"{path}: there is no such file or folder.")
+    if not path.is_dir():
+        source = Source(_annotations(path) if format in (None, "brat") else path)
+        name = format or recognise(source)
+        if name is None:
+            raise DataError(f"{path}: {why_unknown(source)}")
+        yield source, name
+        return
+    found = False
+    for file in sorted(path.rglob("*")):
+        hidden = any(part.startswith(".") for part in file.relative_to(path).parts)
+        if hidden or not file.is_file() or _annotations(file) != file:
+            continue
+        if file.suffix.lower() in ({".ann"} if format == "brat" else _DATA_ENDINGS):
+            source = Source(file)
+            if name := format or recognise(source):
+                found = True
+                yield source, name
+                continue
+        report.note("file in no known format: left out", str(file))
+    if not found:
+        raise DataError(f"{path}: the folder holds no file in a known format ({_NAMES}).")
+
+
+def _annotations(path: Path) -> Path:
+    """The annotation file of a brat text, and for any other file that file."""
+    if path.suffix == ".txt" and path.with_suffix(".ann").is_file():
+        return path.with_suffix(".ann")
+    return path

@@ -1,7 +1,6 @@
 """Corpora of tokenized sentences: SpERT, OpenNRE, TACRED and FewRel."""
 
 from collections.abc import Iterator
-from functools import partial
 
 from ..fields import ID, Item, expect_list, expect_row, get, get_list, located
 from ..offsets import Words
@@ -65,12 +64,12 @@ def read_fewrel(source: Source, report: Report) -> Iterator[Record]:
             for number, item in enumerate(items, 1):
                 place = f"{source.path}, {label!r}, record {number}"
                 with located(place):
-                    record = _fewrel_record(item, label, partial(report.note, place=place))
+                    record = _fewrel_record(item, label)
                 record.place = place
                 yield record
 
 
-def _fewrel_record(item: Item, label: str, note: Note) -> Record:
+def _fewrel_record(item: Item, label: str) -> Record:
     """An argument lists all its mentions. The relation goes on the first, as in FewRel's code."""
     words = Words(get_list(item, "tokens", str))
     firsts, others = [], []

@@ -1,45 +1,11 @@
 """Triples that name their arguments by text, not by offsets. WebNLG is such a format."""
 
 import re
-from collections.abc import Iterator
 
 from ..fields import Item, expect_row, get, get_list
 from ..offsets import Range
 from ..record import Entity, Link, Record
 from ..report import Note
-
-
-class Mentions:
-    """Adds each occurrence of a string to a record, as the mentions of one entity."""
-
-    def __init__(self, record: Record, note: Note) -> None:
-        self.record = record
-        self.note = note
-        self.firsts: dict[str, int | None] = {}
-
-    def find(self, string: str, label: str = "") -> int | None:
-        """The index of the string's first mention, or None if the text does not have it."""
-        if string not in self.firsts:
-            found = self._occurrences(string) if string else []
-            self.firsts[string] = len(self.record.entities) if found else None
-            self.record.entities += [Entity(*span, label, cluster=string) for span in found]
-        return self.firsts[string]
-
-    def _occurrences(self, string: str) -> list[Range]:
-        """Whole tokens if there are any, else whole words, else parts of words."""
-        text = self.record.text
-        found = list(_find_all(text, string))
-        around = [(text[start - 1 : start] + text[end : end + 1]) for start, end in found]
-        if self.record.tokens is not None and (
-            tokens := [span for span, chars in zip(found, around) if not chars.strip()]
-        ):
-            return tokens
-        if words := [span for span, chars in zip(found, around) if not _LETTER.search(chars)]:
-            return words
-        if found:
-            self.note("argument found only inside a longer word: kept there")
-        return found
-
 
 # Scripts written without spaces (Thai, Lao, Burmese, Khmer, CJK) mark no edges of words, and
 # Korean joins particles to them.
@@ -47,24 +13,56 @@ _LETTER = re.compile(
     r"[^\W_\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\u9fff\uac00-\ud7af\U00020000-\U0003ffff]"
 )
 
+NOT_FOUND = "relation whose head or tail is not in the text: left out"
 
-def _find_all(text: str, string: str) -> Iterator[Range]:
-    start = text.find(string)
-    while start >= 0:
-        yield start, start + len(string)
-        start = text.find(string, start + len(string))
+
+def occurrences(text: str, string: str, note: Note, *, tokens: bool = False) -> list[Range]:
+    """Where a string stands as whole tokens (if asked), else as whole words, else at all."""
+    exact = []
+    end = 0
+    while string and (start := text.find(string, end)) >= 0:
+        exact.append((start, end := start + len(string)))
+    if tokens and (found := [span for span in exact if not _around(text, span).strip()]):
+        return found
+    if found := _whole_words(text, exact):
+        return found
+    pattern = r"\s+".join(map(re.escape, string.split()))
+    loose = [match.span() for match in re.finditer(pattern, text, re.IGNORECASE)] if pattern else []
+    if found := _whole_words(text, loose):
+        note("argument found only with other letter case or spacing: kept there")
+        return found
+    if exact:
+        note("argument found only inside a longer word: kept there")
+    return exact
 
 
 def read_webnlg(item: Item, note: Note) -> Record:
     text = get(item, "text", str)
     tokens = [match.span() for match in re.finditer(r"\S+", text)]
     record = Record(text, tokens=tokens, sentences=[(0, len(text))], level="entity")
-    mentions = Mentions(record, note)
+    firsts: dict[str, int | None] = {}
+
+    def first_mention(string: str) -> int | None:
+        if string not in firsts:
+            found = occurrences(text, string, note, tokens=True)
+            firsts[string] = len(record.entities) if found else None
+            record.entities += [Entity(*span, "", cluster=string) for span in found]
+        return firsts[string]
+
     for triple in get_list(item, "triple_list", list):
         head, label, tail = expect_row(triple, (str, str, str), "a triple")
-        head, tail = mentions.find(head.strip()), mentions.find(tail.strip())
+        head, tail = first_mention(head.strip()), first_mention(tail.strip())
         if head is None or tail is None:
-            note("triple whose head or tail is not in the text: left out")
+            note(NOT_FOUND)
         else:
             record.relations.append(Link(head, tail, label))
     return record
+
+
+def _around(text: str, span: Range) -> str:
+    start, end = span
+    return text[max(start - 1, 0) : start] + text[end : end + 1]
+
+
+def _whole_words(text: str, spans: list[Range]) -> list[Range]:
+    return [span for span in spans if not _LETTER.search(_around(text, span))]

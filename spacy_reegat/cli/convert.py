@@ -1,0 +1,42 @@
+"""`reegat convert`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def convert(
+    inputs: Annotated[
+        list[Path], typer.Argument(metavar="INPUT...", help="Annotated files, or folders of them.")
+    ],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="The file to write. Its ending picks the format.")
+    ],
+    format: Annotated[
+        str | None, typer.Option(help="The input's format, if not the one recognised from it.")
+    ] = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the output.")] = False,
+    allow_no_relations: Annotated[
+        bool, typer.Option("--allow-no-relations", help="Convert input that has no relations.")
+    ] = False,
+) -> None:
+    """Convert annotations from any readable format, and say what was read and left out."""
+    from ..data import Record, Report, read_records
+    from ..output import write
+
+    report = Report()
+
+    def records() -> Iterator[Record]:
+        for path in inputs:
+            before = report.relations.total()
+            yield from read_records(path, format=format, report=report)
+            if len(inputs) > 1 and report.relations.total() == before:
+                report.note("input with no relations: kept", str(path))
+        if not allow_no_relations:
+            report.require_relations()  # before the writer puts its file in place
+
+    write(records(), output, overwrite=overwrite)
+    typer.echo(report.summary())
+    typer.echo(f"Wrote {output}.")
