@@ -1,6 +1,7 @@
 """What a gold doc says about each pair of entities, for all three kinds of gold data."""
 
 from collections.abc import Hashable, Iterable
+from functools import cached_property
 from typing import Literal
 
 from spacy.tokens import Doc, Span
@@ -87,6 +88,22 @@ class Gold:
 
     def identity(self, span: Span) -> Hashable:
         return span.id_ if self.level == "entity" and span.id else offsets(span)
+
+    def match(self, span: Span, *, strict: bool = True) -> list[Hashable]:
+        """The identities of a predicted span; if it is no gold mention, one that no fact has.
+
+        `strict` also wants the right entity type, where relations join mentions.
+        """
+        if self.level == "entity":
+            return self.identities.get(offsets(span), [("text", span.text)])
+        if strict and (offsets(span), span.label_) not in self._typed:
+            return [(offsets(span), span.label_)]
+        return [offsets(span)]
+
+    @cached_property
+    def _typed(self) -> set[tuple[Offsets, str]]:
+        arguments = [span for r in self.relations for span in (r.head, r.tail)]
+        return {(offsets(span), span.label_) for span in [*self.entities, *arguments]}
 
     def is_judged(self, head: Offsets, tail: Offsets) -> bool:
         return self.judged is None or (head, tail) in self.judged

@@ -1,1 +1,34 @@
 """The `reegat` command. Each subcommand only parses its arguments and calls the library."""
+
+import sys
+import warnings
+from typing import Any
+
+import typer
+
+from .convert import convert
+from .evaluate import evaluate
+from .train import train
+
+app = typer.Typer(
+    help="Relation extraction for spaCy.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(train)
+app.command()(evaluate)
+app.command()(convert)
+
+
+def main() -> None:
+    warnings.formatwarning = _format_warning
+    try:
+        app()
+    except (ValueError, OSError) as error:
+        sys.exit(f"Error: {error}")
+
+
+def _format_warning(message: Warning | str, *_: Any, **__: Any) -> str:
+    return f"Warning: {message}\n"

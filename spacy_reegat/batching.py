@@ -1,0 +1,21 @@
+"""Grouping sequences so that little work goes on padding."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+_PADDING_PER_BATCH = 128
+"""A further batch costs about as much as this many padded positions."""
+
+
+def batch_by_length(lengths: NDArray[np.int64], size: int) -> Iterator[NDArray[np.int64]]:
+    """Yield indices, longest first, in batches of at most `size` positions, padding included."""
+    order = np.argsort(-lengths, kind="stable")
+    while len(order):
+        longest = max(int(lengths[order[0]]), 1)
+        batch = order[: max(size // longest, 1)]
+        padding = np.cumsum(longest - lengths[batch])
+        batch = batch[padding <= _PADDING_PER_BATCH]
+        yield batch
+        order = order[len(batch) :]

@@ -1,0 +1,31 @@
+"""`reegat evaluate`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+
+def evaluate(
+    model: Annotated[str, Argument(help="A trained pipeline's folder or package name.")],
+    data: Annotated[Path, Argument(help="Annotated data, in any readable format.")],
+    output: Annotated[Path | None, Option("--output", "-o", help="Write scores as JSON.")] = None,
+    errors: Annotated[
+        Path | None, Option(help="Write the wrong cases, as .jsonl or drawn as .html.")
+    ] = None,
+    format: Annotated[str | None, Option(help="Default: recognised from the content.")] = None,
+    gpu_id: Annotated[int, Option(help="The GPU to use, or -1 for the CPU.")] = -1,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace earlier output.")] = False,
+) -> None:
+    """Score a pipeline with gold entities and end to end, and show what it gets wrong."""
+    import spacy
+    from spacy.cli._util import setup_gpu
+
+    from ..training.report import evaluate_file
+    from ..training.tables import format_scores
+
+    setup_gpu(gpu_id, silent=True)
+    scores = evaluate_file(
+        spacy.load(model), data, format=format, output=output, errors=errors, overwrite=overwrite
+    )
+    print(format_scores(scores))

@@ -1,0 +1,46 @@
+"""`reegat train`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Context, Option
+
+
+def train(
+    context: Context,
+    data: Annotated[
+        Path, Argument(metavar="TRAIN", help="Annotated data, in any readable format.")
+    ],
+    output: Annotated[Path, Option("--output", "-o", help="Folder for model-best and model-last.")],
+    dev: Annotated[Path | None, Option(help="Dev data. Default: a seeded part of TRAIN.")] = None,
+    encoder: Annotated[str | None, Option(help="A Hugging Face name, or a folder.")] = None,
+    architecture: Literal["reegat", "hagcn"] = "reegat",
+    ner: Annotated[bool, Option(help="Also learn to find the entities.")] = True,
+    lang: Annotated[str, Option(help="The language, as a spaCy code.")] = "en",
+    epochs: Annotated[int | None, Option(min=1, help="Default: by the amount of data.")] = None,
+    negatives: Annotated[bool, Option(help="Make unrelated pairs if the data lacks them.")] = True,
+    config: Annotated[Path | None, Option(help="A spaCy config to start from.")] = None,
+    format: Annotated[str | None, Option(help="Default: recognised from the content.")] = None,
+    gpu_id: Annotated[int, Option(help="The GPU to use, or -1 for the CPU.")] = -1,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace an earlier model.")] = False,
+) -> None:
+    """Train a pipeline. Further options override its config, as in --training.dropout 0.2."""
+    from spacy.cli._util import parse_config_overrides, show_validation_error
+
+    from ..training.config import Options
+    from ..training.train import train as run
+
+    options = Options(
+        encoder=encoder,
+        architecture=architecture,
+        ner=ner,
+        lang=lang,
+        epochs=epochs,
+        negatives=negatives,
+        config=config,
+        gpu_id=gpu_id,
+        overrides=parse_config_overrides(list(context.args)),
+    )
+    with show_validation_error(hint_fill=False):
+        best = run(data, output, dev_path=dev, format=format, options=options, overwrite=overwrite)
+    print(f"Saved. Load it with spacy.load({str(best)!r})")

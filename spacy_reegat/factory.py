@@ -1,0 +1,90 @@
+"""The `reegat_rel` factory and its default config."""
+
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+from spacy.language import Language
+from thinc.api import Model
+
+from . import scoring  # noqa: F401  (registers the default scorer)
+from .layers import parts  # noqa: F401  (registers the graphs and heads)
+from .pipe import RelationExtractor
+from .relation import register_attribute
+
+DEFAULT_MODEL = {
+    "@architectures": "spacy-reegat.RelationModel.v1",
+    "tok2vec": {"@architectures": "spacy-reegat.Encoder.v1"},
+    "graph": {"@misc": "spacy-reegat.GatedGraph.v1"},
+    "head": {"@misc": "spacy-reegat.EntityHead.v1"},
+}
+
+
+@Language.factory(
+    "reegat_rel",
+    assigns=["doc._.relations"],
+    default_config={
+        "model": DEFAULT_MODEL,
+        "threshold": 0.5,
+        "spans_key": None,
+        "attribute": "relations",
+        "candidates": {"@misc": "spacy-reegat.NearbyPairs.v1"},
+        "max_sentence_gap": None,
+        "max_distance": None,
+        "multi_label": None,
+        "mutual": None,
+        "binary_loss": False,
+        "scorer": {"@scorers": "spacy-reegat.Scorer.v1"},
+    },
+    default_score_weights={
+        "rel_micro_f": 1.0,
+        "rel_micro_p": 0.0,
+        "rel_micro_r": 0.0,
+        "rel_macro_f": None,
+        "rel_per_type": None,
+    },
+)
+def make_relation_extractor(
+    nlp: Language,
+    name: str,
+    model: Model,
+    threshold: float,
+    spans_key: str | None,
+    attribute: str,
+    candidates: Callable[..., Any],
+    max_sentence_gap: int | None,
+    max_distance: int | None,
+    multi_label: bool | None,
+    mutual: bool | None,
+    binary_loss: bool,
+    scorer: Callable[..., Any] | None,
+) -> RelationExtractor:
+    if not register_attribute(attribute):
+        warnings.warn(
+            f"Another library holds doc._.{attribute}, and keeps it. Read this pipe's relations "
+            "with spacy_reegat.get_relations(doc), or set its 'attribute' to another name.",
+            stacklevel=2,
+        )
+    return RelationExtractor(
+        nlp.vocab,
+        model,
+        name,
+        threshold=threshold,
+        spans_key=spans_key,
+        candidates=candidates,
+        overrides={
+            "max_sentence_gap": max_sentence_gap,
+            "max_distance": max_distance,
+            "multi_label": multi_label,
+            "mutual": mutual,
+        },
+        binary_loss=binary_loss,
+        scorer=scorer,
+        expects_entities=not _has_foreign_component(nlp),
+    )
+
+
+def _has_foreign_component(nlp: Language) -> bool:
+    """spaCy's components mark a doc that has no entities; a user's own may leave it untouched."""
+    packages = {getattr(pipe, "__module__", "").partition(".")[0] for _, pipe in nlp.components}
+    return not packages <= {"spacy", "spacy_transformers", "spacy_reegat"}

@@ -1,0 +1,158 @@
+"""The package's encoder: a tok2vec layer on any Hugging Face text encoder."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import torch
+from spacy import registry
+from spacy.tokens import Doc
+from thinc.api import Model, torch2xp, xp2torch
+from thinc.types import Floats2d
+
+from ..nn.transformer import Transformer, WordEncoder
+from ..pieces import Passage, Piecer
+from ..sentences import sentence_bounds
+from .shim import TorchShim
+
+NAME = "reegat_encoder"
+
+_MINILM_SIZE = 6 * 384
+_MINILM_LEARN_RATE_SCALE = 0.3
+
+
+class EncoderShim(TorchShim):
+    """Saves the transformer's config and tokenizer with its weights, so loading needs no hub."""
+
+    def __init__(self, settings: dict[str, Any]) -> None:
+        super().__init__(mixed_precision=settings["mixed_precision"])
+        self.settings = settings
+
+    def download(self) -> None:
+        from transformers import AutoTokenizer
+
+        name = self.settings["name"]
+        with _quiet_transformers():
+            transformer = Transformer.from_pretrained(name)
+            tokenizer = AutoTokenizer.from_pretrained(name)
+        # RoBERTa's positions start at 2.
+        positions = transformer.model.config.max_position_embeddings - 2
+        self.cfg = {
+            "transformer": transformer.config_json(),
+            "tokenizer": tokenizer.backend_tokenizer.to_str(),
+            "piece_limit": positions,
+        }
+        self.module = self._wrap(transformer)
+
+    def build(self) -> WordEncoder:
+        return self._wrap(Transformer.from_config(self.cfg["transformer"]))
+
+    def _wrap(self, transformer: Transformer) -> WordEncoder:
+        max_pieces = min(self.settings["max_pieces"], self.cfg["piece_limit"])
+        self.piecer = Piecer(self.cfg["tokenizer"], max_pieces=max_pieces)
+        scale = self.settings["learn_rate_scale"]
+        by_size = min(_MINILM_SIZE / (transformer.depth * transformer.width), 1.0)
+        self.learn_rate_scale = _MINILM_LEARN_RATE_SCALE * by_size if scale is None else scale
+        return WordEncoder(transformer, batch_pieces=self.settings["batch_pieces"])
+
+
+@registry.architectures("spacy-reegat.Encoder.v1")
+def build_encoder(
+    name: str = "sentence-transformers/all-MiniLM-L6-v2",
+    width: int | None = None,
+    max_pieces: int = 384,
+    batch_pieces: int = 1024,
+    learn_rate_scale: float | None = None,
+    mixed_precision: bool = True,
+) -> Model[list[Doc], list[Floats2d]]:
+    settings = {
+        "name": name,
+        "max_pieces": max_pieces,
+        "batch_pieces": batch_pieces,
+        "learn_rate_scale": learn_rate_scale,
+        "mixed_precision": mixed_precision,
+    }
+    return Model(
+        NAME,
+        _forward,
+        init=_initialize,
+        dims={"nO": width},
+        attrs={"dropout_rate": None},
+        shims=[EncoderShim(settings)],
+    )
+
+
+def encode(model: Model, passages: Sequence[Passage], is_train: bool) -> tuple[Any, Any, Callable]:
+    """Return all passages' word vectors in one array, their first tokens, and the backward pass."""
+    shim = get_shim(model)
+    pieces = shim.piecer(passages)
+    words, firsts = shim.run(
+        pieces.windows,
+        torch.from_numpy(pieces.word_pieces).to(shim.device),
+        torch.from_numpy(pieces.word_offsets).to(shim.device),
+        is_train=is_train,
+        dropout=model.attrs["dropout_rate"],
+    )
+    firsts = firsts[torch.from_numpy(pieces.first_windows)]
+
+    def backprop(d_words: Any, d_firsts: Any = None) -> None:
+        gradients = [xp2torch(d, device=shim.device) for d in (d_words, d_firsts) if d is not None]
+        torch.autograd.backward([words, firsts][: len(gradients)], gradients)
+
+    return torch2xp(words, ops=model.ops), torch2xp(firsts, ops=model.ops), backprop
+
+
+def get_shim(model: Model) -> EncoderShim:
+    shim = model.shims[0]
+    assert isinstance(shim, EncoderShim)
+    return shim
+
+
+def join_sentences(model: Model, join: bool) -> None:
+    """Say whether a shared encoder fills a window with several sentences, or reads each alone."""
+    if model.name == NAME:
+        get_shim(model).cfg["join_sentences"] = join
+
+
+def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats2d], Callable]:
+    join = get_shim(model).cfg.get("join_sentences")
+    passages = []
+    for doc in filter(len, docs):
+        bounds = sentence_bounds(doc)
+        parts = [bounds] if join else [bounds[i : i + 2] for i in range(len(bounds) - 1)]
+        passages += [Passage(doc, part) for part in parts]
+    if not passages:
+        return [model.ops.alloc2f(0, model.get_dim("nO")) for _ in docs], lambda _: []
+    words, _, backprop_words = encode(model, passages, is_train)
+
+    def backprop(d_docs: list[Floats2d]) -> list[Doc]:
+        backprop_words(model.ops.xp.concatenate(d_docs))
+        return []
+
+    # Copies, so that a doc's tensor does not keep its whole batch alive.
+    split = model.ops.xp.split(words, np.cumsum([len(doc) for doc in docs])[:-1].tolist())
+    return [part.copy() for part in split] if len(docs) > 1 else split, backprop
+
+
+def _initialize(model: Model, X: list[Doc] | None = None, Y: Any = None) -> None:
+    shim = get_shim(model)
+    if not shim.is_ready:
+        shim.download()
+    width = shim.module.transformer.width
+    if model.has_dim("nO") and model.get_dim("nO") != width:
+        raise ValueError(f"Set the encoder's width to {width}, that of {shim.settings['name']}.")
+    model.set_dim("nO", width)
+
+
+@contextmanager
+def _quiet_transformers() -> Iterator[None]:
+    """Hide the report that a checkpoint's language-model head and pooler go unused."""
+    from transformers.utils import logging
+
+    level = logging.get_verbosity()
+    logging.set_verbosity_error()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(level)

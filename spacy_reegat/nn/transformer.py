@@ -1,0 +1,104 @@
+"""A Hugging Face encoder that turns windows of word pieces into word vectors."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+from torch.nn import functional
+
+from ..batching import batch_by_length
+
+
+class WordEncoder(nn.Module):
+    """Runs each window once, in batches of similar length, and averages each word's pieces."""
+
+    def __init__(self, transformer: nn.Module, *, batch_pieces: int) -> None:
+        super().__init__()
+        self.transformer = transformer
+        self.batch_pieces = batch_pieces
+
+    def forward(
+        self, windows: Sequence[NDArray[np.int64]], word_pieces: Tensor, word_offsets: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """Return word vectors (words, width) and each window's first token (windows, width).
+
+        `word_pieces` indexes the concatenated windows; word `i` owns the entries from
+        `word_offsets[i]` to the next offset. A word without pieces gets zeros.
+        """
+        device = word_pieces.device
+        lengths = np.array([len(window) for window in windows])
+        starts = np.cumsum(lengths) - lengths
+        ids = torch.from_numpy(np.concatenate(windows)).to(device)
+        pieces = torch.empty(len(ids), self.transformer.width, device=device)  # type: ignore[arg-type]
+        for positions, mask in self._batches(starts, lengths, device):
+            hidden = self.transformer(ids[positions], mask)
+            pieces[positions[mask]] = hidden[mask].float()
+        words = functional.embedding_bag(word_pieces, pieces, word_offsets, mode="mean")
+        return words, pieces[torch.from_numpy(starts)]
+
+    def _batches(
+        self, starts: NDArray[np.int64], lengths: NDArray[np.int64], device: torch.device
+    ) -> Iterator[tuple[Tensor, Tensor]]:
+        for batch in batch_by_length(lengths, self.batch_pieces):
+            steps = np.arange(lengths[batch].max())
+            mask = steps < lengths[batch, None]
+            positions = starts[batch, None] + steps * mask
+            yield torch.from_numpy(positions).to(device), torch.from_numpy(mask).to(device)
+
+
+class Transformer(nn.Module):
+    """Piece ids and a mask, both (windows, pieces), to vectors (windows, pieces, width)."""
+
+    def __init__(self, model: Any) -> None:
+        super().__init__()
+        self.model = model
+        self.width: int = model.config.hidden_size
+        self.depth: int = model.config.num_hidden_layers
+        if getattr(model, "pooler", None) is not None:
+            model.pooler = None
+        # The word embeddings are most of the optimizer's work, and training them gains nothing.
+        model.get_input_embeddings().requires_grad_(False)
+
+    @classmethod
+    def from_pretrained(cls, name: str) -> "Transformer":
+        from transformers import AutoConfig, AutoModel
+
+        config = AutoConfig.from_pretrained(name)
+        for setting in ("attention_probs_dropout_prob", "attention_dropout"):
+            if hasattr(config, setting):
+                setattr(config, setting, 0.0)
+        return cls(AutoModel.from_pretrained(name, config=config, dtype=torch.float32))
+
+    @classmethod
+    def from_config(cls, config_json: str) -> "Transformer":
+        """An uninitialized transformer. Settings that could fetch or run code are not passed on."""
+        from transformers import AutoConfig, AutoModel
+        from transformers.initialization import no_init_weights
+
+        settings = {
+            key: value
+            for key, value in json.loads(config_json).items()
+            if not key.startswith("_")
+            and not key.endswith("_implementation")
+            and key not in ("auto_map", "quantization_config")
+        }
+        config = AutoConfig.for_model(**settings)
+        with no_init_weights():
+            return cls(AutoModel.from_config(config, dtype=torch.float32, trust_remote_code=False))
+
+    def config_json(self) -> str:
+        return self.model.config.to_json_string()
+
+    def train(self, mode: bool = True) -> "Transformer":
+        # The fused attention kernel is quicker forwards, but on a CPU far slower backwards.
+        if self.model._supports_sdpa:
+            on_cpu = self.model.device.type == "cpu"
+            self.model.config._attn_implementation = "eager" if mode and on_cpu else "sdpa"
+        return super().train(mode)
+
+    def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
+        return self.model(input_ids=ids, attention_mask=mask).last_hidden_state

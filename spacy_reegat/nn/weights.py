@@ -1,0 +1,29 @@
+"""Weights as safetensors, optionally at a quarter of the size."""
+
+import safetensors.torch
+import torch
+from torch import nn
+
+_SCALE = ":scale"
+_SMALL = 2**14
+
+
+def dump_weights(module: nn.Module, *, compact: bool = False) -> bytes:
+    """With `compact`, large matrices are stored as int8 with one scale per row."""
+    tensors = {}
+    for name, tensor in module.state_dict().items():
+        tensor = tensor.detach().cpu().contiguous()
+        if compact and tensor.ndim == 2 and tensor.numel() >= _SMALL:
+            scale = tensor.abs().amax(1, keepdim=True).clamp(min=1e-12) / 127
+            tensors[name + _SCALE] = scale
+            tensor = (tensor / scale).round().to(torch.int8)
+        tensors[name] = tensor
+    return safetensors.torch.save(tensors)
+
+
+def load_weights(module: nn.Module, data: bytes) -> None:
+    tensors = safetensors.torch.load(data)
+    for name in [name for name in tensors if name.endswith(_SCALE)]:
+        target = name.removesuffix(_SCALE)
+        tensors[target] = tensors[target] * tensors.pop(name)
+    module.load_state_dict(tensors)

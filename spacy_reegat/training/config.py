@@ -1,0 +1,98 @@
+"""The config that `reegat train` runs: a shipped one, fitted to the options and the data."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, Literal
+
+from spacy.util import load_config
+from thinc.api import Config
+
+from ..gold import SPANS_KEY
+
+_EVALUATIONS = 8
+
+
+@dataclass(frozen=True)
+class Options:
+    """The options of `reegat train`. `overrides` maps dotted config keys to values."""
+
+    encoder: str | None = None
+    architecture: Literal["reegat", "hagcn"] = "reegat"
+    ner: bool = True
+    lang: str = "en"
+    epochs: int | None = None
+    negatives: bool = True
+    config: Path | None = None
+    gpu_id: int = -1
+    overrides: Mapping[str, Any] = field(default_factory=dict)
+
+
+def shipped_config(name: str) -> Config:
+    return load_config(Path(str(files("spacy_reegat.configs") / f"{name}.cfg")))
+
+
+def make_config(options: Options, *, nested: bool, longest_entity: int) -> Config:
+    """The pipeline's part of the config. `nested` data needs a span group."""
+    if options.config is not None:
+        config = load_config(options.config)
+    else:
+        config = shipped_config(("nested" if nested else "shared") if options.ner else "minilm")
+        config["nlp"]["lang"] = options.lang
+    components = config["components"]
+    relations = components["reegat_rel"]
+    if nested and "ner" not in components:
+        relations.setdefault("spans_key", SPANS_KEY)
+    if "spancat" in components and options.config is None:
+        components["spancat"]["suggester"]["max_size"] = longest_entity
+    if options.architecture == "hagcn":
+        hagcn = shipped_config("hagcn")["components"]["reegat_rel"]
+        relations["binary_loss"] = hagcn["binary_loss"]
+        relations["model"].update(graph=hagcn["model"]["graph"], head=hagcn["model"]["head"])
+    if options.encoder is not None:
+        _set_encoder(components, options.encoder)
+    elif options.lang != "en" and options.config is None:
+        _set_encoder(components, "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2")
+    return config
+
+
+def fit_schedule(config: Config, *, words: int, epochs: int | None) -> None:
+    """Little data gets many epochs and much data few, so the time grows with its square root."""
+    training = config["training"]
+    epochs = epochs or min(max(round(3000 / math.sqrt(words)), 3), 60)
+    steps = max(epochs * words / training["batcher"].get("words", 400), epochs)
+    training["eval_frequency"] = math.ceil(steps / _EVALUATIONS)
+    training["max_steps"] = training["eval_frequency"] * _EVALUATIONS
+
+
+def apply_overrides(config: Config, overrides: Mapping[str, Any]) -> Config:
+    """Unlike spaCy's own overrides, these may also name a setting that the config leaves out."""
+    for key, value in overrides.items():
+        *sections, setting = key.split(".")
+        section = config
+        for name in sections:
+            if not isinstance(section.get(name), dict):
+                raise ValueError(f"Cannot set --{key}: the config has no section '{name}' there.")
+            section = section[name]
+        section[setting] = value
+    schedule = config["training"]["optimizer"].get("learn_rate")
+    steps = config["training"].get("max_steps")
+    if isinstance(schedule, dict) and "warmup_steps" in schedule and isinstance(steps, int):
+        for setting, value in (("warmup_steps", steps // 10), ("total_steps", steps + 1)):
+            if f"training.optimizer.learn_rate.{setting}" not in overrides:
+                schedule[setting] = value
+    return config
+
+
+def _set_encoder(components: dict[str, Any], name: str) -> None:
+    from transformers import AutoConfig
+
+    shared = components.get("tok2vec") or components.get("transformer")
+    encoder = shared["model"] if shared else components["reegat_rel"]["model"]["tok2vec"]
+    if "name" not in encoder:
+        raise ValueError("--encoder needs a config with a pretrained encoder.")
+    encoder["name"] = name
+    if "width" in encoder:
+        encoder["width"] = AutoConfig.from_pretrained(name).hidden_size

@@ -1,0 +1,76 @@
+"""The corpus reader: any readable file as spaCy Examples."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from spacy import registry
+from spacy.language import Language
+from spacy.tokens import Doc, Span
+from spacy.training import Example
+
+from ..data import Record, read_records, record_to_doc
+from ..gold import SPANS_KEY
+from ..pipe import RelationExtractor
+
+
+@registry.readers("spacy-reegat.Corpus.v1")
+def make_corpus(
+    path: Path | None, raw_text: bool = False
+) -> Callable[[Language], Iterable[Example]]:
+    """With `raw_text`, a pipeline that finds entities gets nothing but the text, as in real use."""
+    if path is None:
+        raise ValueError("The corpus has no path. Set --paths.train and --paths.dev.")
+    cache: dict[Language, list[Example]] = {}
+
+    def read(nlp: Language) -> Iterator[Example]:
+        if nlp not in cache:
+            finds_entities = bool(entity_finders(nlp))
+            cache[nlp] = [
+                make_example(nlp, record, entities=not finds_entities, raw_text=raw_text)
+                for record in read_records(path)
+            ]
+        return iter(cache[nlp])
+
+    return read
+
+
+def make_example(nlp: Language, record: Record, *, entities: bool, raw_text: bool) -> Example:
+    """Pair a gold doc with the pipeline's input: the gold entities if `entities`, else the raw
+    text if `raw_text`, else the gold sentences and tokens.
+
+    Tokens are the pipeline's own, split where an entity needs it, so training matches use.
+    """
+    reference = record_to_doc(replace(record, tokens=None), nlp)
+    if raw_text and not entities:
+        return Example(nlp.make_doc(record.text), reference)
+    predicted = Doc(
+        nlp.vocab,
+        words=[token.text for token in reference],
+        spaces=[bool(token.whitespace_) for token in reference],
+        sent_starts=[token.is_sent_start for token in reference],
+    )
+    if entities:
+        predicted.ents = [_copy(span, predicted) for span in reference.ents]  # type: ignore[assignment]
+        for pipe in relation_pipes(nlp):
+            if pipe.spans_key is not None:
+                spans = reference.spans[SPANS_KEY]
+                predicted.spans[pipe.spans_key] = [_copy(span, predicted) for span in spans]
+    return Example(predicted, reference)
+
+
+def relation_pipes(nlp: Language) -> list[RelationExtractor]:
+    return [pipe for _, pipe in nlp.components if isinstance(pipe, RelationExtractor)]
+
+
+def entity_finders(nlp: Language) -> list[str]:
+    """The components that say they set `doc.ents` or span groups, frozen ones included."""
+    return [
+        name
+        for name in nlp.component_names
+        if {"doc.ents", "doc.spans"} & set(nlp.get_pipe_meta(name).assigns)
+    ]
+
+
+def _copy(span: Span, doc: Doc) -> Span:
+    return Span(doc, span.start, span.end, span.label)

@@ -1,0 +1,65 @@
+"""spaCy's training loop, with checkpoints that an interruption cannot spoil."""
+
+import shutil
+import sys
+from pathlib import Path
+
+from spacy import registry
+from spacy.language import Language
+from spacy.schemas import ConfigSchemaTraining
+from spacy.training.loop import (
+    DIR_MODEL_BEST,
+    DIR_MODEL_LAST,
+    create_before_to_disk_callback,
+    create_evaluation_callback,
+    create_train_batches,
+    train_while_improving,
+    update_meta,
+)
+from spacy.util import resolve_dot_names
+
+
+def run_loop(nlp: Language, output: Path) -> None:
+    """As `spacy train`, which however deletes `model-best` before it copies the new one."""
+    config = nlp.config.interpolate()
+    settings = registry.resolve(config["training"], schema=ConfigSchemaTraining)  # type: ignore[arg-type]
+    train, dev = resolve_dot_names(config, [settings["train_corpus"], settings["dev_corpus"]])
+    passed_on = ("dropout", "accumulate_gradient", "patience", "max_steps", "eval_frequency")
+    steps = train_while_improving(
+        nlp,
+        settings["optimizer"],
+        create_train_batches(nlp, train, settings["batcher"], settings["max_epochs"]),
+        create_evaluation_callback(nlp, dev, settings["score_weights"]),
+        exclude=settings["frozen_components"],
+        annotating_components=settings["annotating_components"],
+        before_update=settings["before_update"],
+        **{key: settings[key] for key in passed_on},
+    )
+    prepare = create_before_to_disk_callback(settings["before_to_disk"])
+    with nlp.select_pipes(disable=settings["frozen_components"]):
+        log_step, finish_log = settings["logger"](nlp, sys.stdout, sys.stderr)
+    try:
+        for _, info, is_best in steps:
+            if is_best is not None:
+                update_meta(settings, nlp, info)
+            if is_best:
+                save(prepare(nlp), output / DIR_MODEL_BEST)
+            log_step(None if is_best is None else info)
+    finally:
+        finish_log()
+    save(prepare(nlp), output / DIR_MODEL_LAST)
+
+
+def save(nlp: Language, path: Path) -> None:
+    """Write beside the target, then swap."""
+    new, old = path.with_name(f".{path.name}.new"), path.with_name(f".{path.name}.old")
+    for leftover in (new, old):
+        shutil.rmtree(leftover, ignore_errors=True)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    nlp.to_disk(new)
+    try:
+        if path.exists():
+            path.rename(old)
+    finally:
+        new.rename(path)
+    shutil.rmtree(old, ignore_errors=True)

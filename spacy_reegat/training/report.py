@@ -1,0 +1,54 @@
+"""Evaluating on a file: scores, diagnosis, and the files that hold them."""
+
+from pathlib import Path
+from typing import Any
+
+import srsly
+from spacy.language import Language
+
+from ..data import Report, read_records
+from .corpus import relation_pipes
+from .diagnosis import find_mistakes, marked_record, tally
+from .evaluate import predict, score
+
+
+def evaluate_file(
+    nlp: Language,
+    data: Path,
+    *,
+    format: str | None = None,
+    output: Path | None = None,
+    errors: Path | None = None,
+    overwrite: bool = False,
+) -> dict[str, Any]:
+    """Return the scores with their diagnosis. `errors` gets the end-to-end mistakes if the
+    pipeline finds entities, and otherwise those made with gold entities.
+    """
+    if errors is not None and errors.suffix.lower() not in (".jsonl", ".html"):
+        raise ValueError(f"{errors}: the file for the wrong cases must end in .jsonl or .html.")
+    for path in filter(None, (output, errors)):
+        if path.exists() and not overwrite:
+            raise FileExistsError(f"{path} exists. Choose another name, or pass --overwrite.")
+        path.parent.mkdir(parents=True, exist_ok=True)
+    report = Report()
+    records = list(read_records(data, format=format, report=report))
+    report.require_relations()
+    print(f"{data}: {report.summary()}")
+    results = predict(nlp, records)
+    scores, pipe = score(nlp, results), relation_pipes(nlp)[0]
+    if unknown := {r.label for record in records for r in record.relations} - set(pipe.labels):
+        print(f"Labels unknown to the model, counted as misses: {', '.join(sorted(unknown))}")
+    for mode, found in results.items():
+        if found is not None:
+            mistakes = [mistake for result in found for mistake in find_mistakes(pipe, result)]
+            scores[mode].update(tally(mistakes))
+    if output is not None:
+        srsly.write_json(output, scores)
+    if errors is not None and errors.suffix.lower() == ".jsonl":
+        srsly.write_jsonl(errors, (mistake.to_json() for mistake in mistakes))
+    elif errors is not None:
+        from ..output import write_comparison
+
+        wrong = {id(mistake.result): mistake.result for mistake in mistakes}
+        write_comparison(map(marked_record, wrong.values()), errors, overwrite=overwrite)
+    return scores

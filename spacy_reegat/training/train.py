@@ -1,0 +1,107 @@
+"""From annotated files to a trained pipeline."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import spacy
+from spacy.cli._util import setup_gpu
+from spacy.language import Language
+from spacy.training.initialize import init_nlp
+from spacy.training.loop import DIR_MODEL_BEST, DIR_MODEL_LAST
+from spacy.util import load_config, resolve_dot_names
+
+from ..data import Record, Report, read_records
+from ..data.writing import write_jsonl
+from . import prepare
+from .config import Options, apply_overrides, fit_schedule, make_config
+from .loop import run_loop
+from .threshold import pick_threshold
+
+_LONGEST_SPAN_QUANTILE = 0.995
+
+
+def train(
+    train_path: Path,
+    output: Path,
+    *,
+    dev_path: Path | None = None,
+    format: str | None = None,
+    options: Options | None = None,
+    overwrite: bool = False,
+) -> Path:
+    """Write `model-best`, `model-last` and the prepared `data` under `output`; return the best."""
+    options = options or Options()
+    best = output / DIR_MODEL_BEST
+    for earlier in (best, output / DIR_MODEL_LAST, output / "data"):
+        if earlier.exists() and not overwrite:
+            raise FileExistsError(f"{earlier} exists. Choose another folder, or pass --overwrite.")
+    blank = spacy.blank(options.lang)
+    train_set, dev_set = _datasets(train_path, dev_path, format, options, blank)
+    paths = {name: output / "data" / f"{name}.jsonl" for name in ("train", "dev")}
+    config = make_config(
+        options,
+        nested=prepare.has_overlaps(train_set),
+        longest_entity=_longest_entity(train_set, blank),
+    )
+    config["paths"].update({name: str(path) for name, path in paths.items()})
+    words = sum(len(blank.make_doc(record.text)) for record in train_set)
+    fit_schedule(config, words=words, epochs=options.epochs)
+    config = apply_overrides(config, options.overrides)
+    print(f"Training on {len(train_set):,} docs ({words:,} words), with {len(dev_set):,} for dev.")
+
+    setup_gpu(options.gpu_id, silent=True)
+    (output / "data").mkdir(parents=True, exist_ok=True)
+    write_jsonl(train_set, paths["train"])
+    write_jsonl(dev_set, paths["dev"])
+    run_loop(init_nlp(config, use_gpu=options.gpu_id), output)
+    if "threshold" not in config["components"]["reegat_rel"]:
+        print(f"Threshold chosen on the dev data: {_tune(best)}")
+    return best
+
+
+def _datasets(
+    train_path: Path, dev_path: Path | None, format: str | None, options: Options, nlp: Language
+) -> tuple[list[Record], list[Record]]:
+    train_set = _read(train_path, format, nlp)
+    if dev_path is None:
+        train_set, dev_set = prepare.split_dev(train_set)
+        if not dev_set:
+            print("Too little data for a dev set: the scores below are on the training data.")
+            dev_set = list(train_set)
+    else:
+        dev_set = _read(dev_path, format, nlp)
+        if unknown := prepare.labels_of(dev_set) - prepare.labels_of(train_set):
+            print(f"Labels only in the dev data, counted as misses: {', '.join(sorted(unknown))}")
+    if options.negatives and prepare.lacks_unrelated_pairs(train_set):
+        spliced = prepare.splice(train_set, options.lang)
+        print(f"Nearly all pairs are related: adding {len(spliced):,} docs with unrelated pairs.")
+        train_set += spliced
+        dev_set += prepare.splice(dev_set, options.lang)
+    return train_set, dev_set
+
+
+def _read(path: Path, format: str | None, nlp: Language) -> list[Record]:
+    report = Report()
+    records = list(read_records(path, format=format, report=report))
+    report.require_relations()
+    print(f"{path}: {report.summary()}")
+    return [part for record in records for part in prepare.cut_passages(record, nlp)]
+
+
+def _longest_entity(records: Sequence[Record], nlp: Language) -> int:
+    """In tokens, leaving out the few longest: spancat scores every span up to this length."""
+    lengths = sorted(
+        len(nlp.make_doc(r.text[e.start : e.end])) for r in records for e in r.entities
+    )
+    return lengths[int(_LONGEST_SPAN_QUANTILE * len(lengths))]
+
+
+def _tune(path: Path) -> float:
+    nlp = spacy.load(path)
+    (dev,) = resolve_dot_names(nlp.config.interpolate(), [nlp.config["training"]["dev_corpus"]])
+    threshold = pick_threshold(nlp, dev(nlp))
+    config = load_config(path / "config.cfg")
+    config["components"]["reegat_rel"]["threshold"] = threshold
+    config.to_disk(path / "config.cfg.new", interpolate=False)
+    (path / "config.cfg.new").replace(path / "config.cfg")
+    return threshold
