@@ -17,6 +17,9 @@ def convert(
     format: Annotated[
         str | None, typer.Option(help="The input's format, if not the one recognised from it.")
     ] = None,
+    lang: Annotated[
+        str, typer.Option(help="The language whose tokenizer a .spacy output gets.")
+    ] = "en",
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the output.")] = False,
     allow_no_relations: Annotated[
         bool, typer.Option("--allow-no-relations", help="Convert input that has no relations.")
@@ -37,6 +40,6 @@ def convert(
         if not allow_no_relations:
             report.require_relations()  # before the writer puts its file in place
 
-    write(records(), output, overwrite=overwrite)
+    write(records(), output, overwrite=overwrite, lang=lang)
     typer.echo(report.summary())
     typer.echo(f"Wrote {output}.")

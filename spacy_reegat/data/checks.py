@@ -4,9 +4,10 @@ import json
 import re
 from dataclasses import replace
 from itertools import pairwise
+from typing import Any
 
 from .fields import brief
-from .offsets import Range, outside, split_ranges, trim
+from .offsets import Range, cuts_word, outside, split_ranges, trim
 from .record import DataError, Entity, Link, Record
 from .report import Note
 
@@ -44,10 +45,10 @@ def link_order(link: Link, entities: list[Entity]) -> tuple[object, ...]:
 
 
 def _check_strings(record: Record) -> None:
-    level: list[object] = [record.meta]
+    level: list[Any] = [record.meta]
     for _ in range(MAX_META_DEPTH):
         nested = [v.values() if isinstance(v, dict) else v for v in level]
-        level = [v for values in nested for v in values if isinstance(v, dict | list)]  # type: ignore[attr-defined]
+        level = [v for values in nested for v in values if isinstance(v, dict | list)]
         if not level:
             break
     else:
@@ -79,6 +80,8 @@ def _entities(record: Record, note: Note) -> tuple[list[Entity], list[int | None
             continue
         if (start, end) != (entity.start, entity.end):
             note("entity with white space at an end: trimmed")
+        if cuts_word(record.text, start) or cuts_word(record.text, end):
+            note("entity that starts or ends inside a word: kept, and the word split")
         entity = Entity(start, end, entity.label.strip() or UNTYPED, entity.kb_id, entity.cluster)
         if entity in kept:
             note("repeated entity: kept once")

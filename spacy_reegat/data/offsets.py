@@ -1,5 +1,6 @@
 """Ranges of characters: made from tokens, trimmed and split."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
@@ -7,6 +8,13 @@ from itertools import accumulate, pairwise
 from .record import DataError
 
 Range = tuple[int, int]
+
+# Scripts written without spaces (Thai, Lao, Burmese, Khmer, CJK) mark no edges of words, and
+# Korean joins particles to them.
+_LETTERS = re.compile(
+    r"[^\W_"
+    r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\u9fff\uac00-\ud7af\U00020000-\U0003ffff]{2}"
+)
 
 
 class Words:
@@ -31,6 +39,11 @@ def trim(text: str, start: int, end: int) -> Range:
     """The range without white space at either end. It is empty if it held nothing else."""
     piece = text[start:end].lstrip()
     return end - len(piece), end - len(piece) + len(piece.rstrip())
+
+
+def cuts_word(text: str, offset: int) -> bool:
+    """Whether the offset lies between two letters or digits of a script written with spaces."""
+    return offset > 0 and _LETTERS.match(text, offset - 1) is not None
 
 
 def split_ranges(ranges: Iterable[Range], cuts: Iterable[int]) -> list[Range]:

@@ -42,6 +42,14 @@ class Report:
             + (f" ({formats})." if formats else ".")
         ]
         lines += [f"{count:>9,}  {label}" for label, count in self.relations.most_common()]
+        spellings: dict[str, list[str]] = {}
+        for label in self.relations:
+            spellings.setdefault(label.casefold(), []).append(repr(label))
+        lines += [
+            f"The labels {' and '.join(alike)} differ only in case, and are kept apart."
+            for alike in spellings.values()
+            if len(alike) > 1
+        ]
         return "\n".join(lines + self._note_lines())
 
     def require_relations(self) -> None:

@@ -20,6 +20,9 @@ def write_jsonl(records: Iterable[Record], path: str | Path) -> None:
 
 def write_spacy(records: Iterable[Record], path: str | Path, *, lang: str = "en") -> None:
     """Write a DocBin. Records without tokens get those of spaCy's tokenizer for `lang`."""
-    nlp = spacy.blank(lang)
+    try:
+        nlp = spacy.blank(lang)
+    except ImportError as error:
+        raise ValueError(f"spaCy cannot tokenize the language '{lang}'. {error}") from None
     docs = (record_to_doc(record, nlp) for record in records)
     DocBin(store_user_data=True, docs=docs).to_disk(path)

@@ -46,8 +46,11 @@ def _read_article(name: str, lines: list[tuple[str, str]], report: Report) -> Re
                 report.note("further column of a relation, such as novelty: left out", place)
         else:
             raise DataError(f"{place}: expected a mention or a relation, not {brief(line)}.")
-    record = Record(" ".join(passages), id=name, level="entity", place=start)
     quotes = [(int(mention[1]), int(mention[2]), mention[3]) for mention in mentions]
+    text = " ".join(passages)
+    if any(text[begin:end] != quote for begin, end, quote in quotes):
+        text = " ".join(map(str.rstrip, passages))  # the offsets count no spaces at a line's end
+    record = Record(text, id=name, level="entity", place=start)
     with located(start):
         ranges = fit_quotes(record.text, quotes, partial(report.note, place=start))
     related = {concept for _, _, *pair in links for concept in pair}

@@ -4,8 +4,9 @@ import csv
 import io
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice, repeat
 
+from ..fields import brief
 from ..record import DataError
 from ..report import Report
 from ..source import Source
@@ -15,6 +16,9 @@ REQUIRED = ("text", "head", "tail", "label")
 
 _SYNONYMS = {"sentence": "text", "relation": "label", "predicate": "label"}
 _SYNONYMS |= {"subject": "head", "object": "tail"}
+_OFFSETS = {f"{role}_{edge}" for role in ("head", "tail") for edge in ("start", "end")}
+_OPTIONAL = {f"{role}_{part}" for role in ("head", "tail") for part in ("type", "label", "kb_id")}
+_FORMULA_GUARD = re.compile(r"^'(?=[-=+@])")
 
 Row = dict[str, str]
 
@@ -44,6 +48,12 @@ def read_rows(source: Source, report: Report) -> Iterator[tuple[str, Row]]:
         columns = _columns(header)
         if twice := [name for name in REQUIRED if columns.count(name) != 1]:
             raise DataError(f"{place}: the header must name the column '{twice[0]}' once.")
+        used = {*REQUIRED, *_OPTIONAL, *_OFFSETS}
+        if {"sentence", "head_kb_id"} <= set(header):
+            used -= _OFFSETS  # The package's own CSV: they count in the doc, not in the sentence.
+        for name, heading in zip(columns, header):
+            if name and name not in used:
+                report.note(f"column {brief(heading)}: not read", place)
         while True:
             place = source.place(skipped + reader.line_num + 1)
             if (cells := next(reader, None)) is None:
@@ -54,7 +64,8 @@ def read_rows(source: Source, report: Report) -> Iterator[tuple[str, Row]]:
                     f"Put double quotes round a cell that holds {separator!r}."
                 )
             if "".join(cells).strip() and cells != header:
-                yield place, dict(zip(columns, cells + [""] * len(columns)))
+                row = zip(columns, chain(cells, repeat("")))
+                yield place, {key: _FORMULA_GUARD.sub("", cell) for key, cell in row if key in used}
     except csv.Error as error:
         raise DataError(
             f"{place}: cannot read the row ({error}). A cell that starts with a double quote "

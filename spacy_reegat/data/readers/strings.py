@@ -1,17 +1,12 @@
 """Triples that name their arguments by text, not by offsets. WebNLG is such a format."""
 
 import re
+import unicodedata
 
 from ..fields import Item, expect_row, get, get_list
-from ..offsets import Range
+from ..offsets import Range, cuts_word
 from ..record import Entity, Link, Record
 from ..report import Note
-
-# Scripts written without spaces (Thai, Lao, Burmese, Khmer, CJK) mark no edges of words, and
-# Korean joins particles to them.
-_LETTER = re.compile(
-    r"[^\W_\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\u9fff\uac00-\ud7af\U00020000-\U0003ffff]"
-)
 
 NOT_FOUND = "relation whose head or tail is not in the text: left out"
 
@@ -26,8 +21,9 @@ def occurrences(text: str, string: str, note: Note, *, tokens: bool = False) -> 
         return found
     if found := _whole_words(text, exact):
         return found
-    pattern = r"\s+".join(map(re.escape, string.split()))
-    loose = [match.span() for match in re.finditer(pattern, text, re.IGNORECASE)] if pattern else []
+    forms = (unicodedata.normalize(form, string) for form in ("NFD", "NFC"))
+    pattern = "|".join(r"\s+".join(map(re.escape, form.split())) for form in forms)
+    loose = [match.span() for match in re.finditer(pattern, text, re.IGNORECASE)] if string else []
     if found := _whole_words(text, loose):
         note("argument found only with other letter case or spacing: kept there")
         return found
@@ -65,4 +61,4 @@ def _around(text: str, span: Range) -> str:
 
 
 def _whole_words(text: str, spans: list[Range]) -> list[Range]:
-    return [span for span in spans if not _LETTER.search(_around(text, span))]
+    return [span for span in spans if not any(cuts_word(text, edge) for edge in span)]

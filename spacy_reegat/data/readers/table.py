@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import partial
+from typing import NamedTuple
 
 from ..counting import fit_quotes
 from ..fields import brief, located
@@ -15,16 +16,20 @@ from .strings import NOT_FOUND, occurrences
 
 _ROLES = ("head", "tail")
 _Rows = list[tuple[str, Row]]
-_Argument = tuple[str, str, Range | None]
-"""An argument's text, its entity type, and its offsets if the row has them."""
+
+
+class _Argument(NamedTuple):
+    string: str
+    label: str
+    kb_id: str
+    span: Range | None = None
 
 
 def read_table(source: Source, report: Report) -> Iterator[Record]:
     docs: dict[str, _Rows] = {}
     for place, row in read_rows(source, report):
-        given = [name for name in (*_ROLES, "label") if row[name].strip()]
-        if not given:
-            report.note("row with no head, tail or label: left out", place)
+        if not (row["head"] + row["tail"]).strip():
+            report.note("row with no head and no tail: left out", place)
             continue
         for name in ("text", *_ROLES):
             if not row[name].strip():
@@ -60,13 +65,14 @@ def _read_doc(text: str, rows: _Rows, report: Report) -> Record:
 
 def _argument(text: str, row: Row, role: str, note: Note) -> _Argument:
     label = (row.get(f"{role}_type") or row.get(f"{role}_label", "")).strip()
+    argument = _Argument(row[role].strip(), label, row.get(f"{role}_kb_id", "").strip())
     cells = [row.get(f"{role}_{edge}", "").strip() for edge in ("start", "end")]
     if not any(cells):
-        return row[role].strip(), label, None
+        return argument
     if not all(re.fullmatch(r"\d{1,12}(\.0*)?", cell) for cell in cells):
         raise DataError(f"{role}_start and {role}_end must be whole numbers, not {brief(cells)}.")
     start, end = (int(float(cell)) for cell in cells)
-    return row[role].strip(), label, fit_quotes(text, [(start, end, row[role])], note)[0]
+    return argument._replace(span=fit_quotes(text, [(start, end, row[role])], note)[0])
 
 
 def _add_mentions(
@@ -77,25 +83,20 @@ def _add_mentions(
     "York" is not looked for inside a longer argument, "New York", if it also stands alone.
     A string that stands more than once makes the doc's relations join entities.
     """
-    found: dict[_Argument, list[Range]] = {}
-    longest = [0] * len(record.text)
-    for argument in sorted(places, key=lambda argument: -len(argument[0])):
-        string, _, given = argument
+    text = record.text
+    mentions: dict[_Argument, list[Entity]] = {}
+    longest = [0] * len(text)  # at each character, the length of the longest mention over it
+    for argument in sorted(places, key=lambda argument: -len(argument.string)):
         note = partial(report.note, place=places[argument])
-        spans = [given] if given else occurrences(record.text, string, note)
-        if spans := [(s, e) for s, e in spans if s < e and longest[s] <= e - s] or spans:
-            found[argument] = spans
+        spans = [argument.span] if argument.span else occurrences(text, argument.string, note)
+        spans = [(s, e) for s, e in spans if max(longest[s:e]) <= e - s] or spans
         for start, end in spans:
             longest[start:end] = [max(size, end - start) for size in longest[start:end]]
-    mentions = {
-        argument: [
-            Entity(*span, argument[1], cluster=record.text[slice(*spans[0])] if spans[1:] else "")
-            for span in spans
-        ]
-        for argument, spans in found.items()
-    }
-    entities = {entity for group in mentions.values() for entity in group}
-    record.entities = sorted(entities, key=lambda e: (e.start, e.end, e.label, e.cluster))
+            cluster = text[slice(*spans[0])] if len(spans) > 1 else ""
+            entity = Entity(start, end, argument.label, argument.kb_id, cluster)
+            mentions.setdefault(argument, []).append(entity)
+    entities = dict.fromkeys(entity for group in mentions.values() for entity in group)
+    record.entities = sorted(entities, key=lambda entity: (entity.start, entity.end))
     record.level = "entity" if any(entity.cluster for entity in entities) else "mention"
     indices = {entity: index for index, entity in enumerate(record.entities)}
     return {argument: indices[group[0]] for argument, group in mentions.items()}
