@@ -14,7 +14,8 @@ from ..data.record import Record
 from .evidence import mention, one_line, quoted_relations
 
 _HEADER = ["id", "head", "head_type", "label", "tail", "tail_type", "score", "sentence"]
-_HEADER += ["head_start", "head_end", "tail_start", "tail_end", "head_kb_id", "tail_kb_id", "meta"]
+_HEADER += ["doc_head_start", "doc_head_end", "doc_tail_start", "doc_tail_end"]
+_HEADER += ["head_kb_id", "tail_kb_id", "meta"]
 
 
 def inert(value: Any, *, guard: str = "'") -> Any:

@@ -37,14 +37,14 @@ function boxOf(node, start, end) {
   return range.getBoundingClientRect();
 }
 
-// Give each item the lowest level at which it overlaps no other, short ones first.
+// Give each item the lowest level at which it overlaps no other, short ones first. Tall takes two.
 function stack(items) {
   const levels = [];
   for (const item of [...items].sort((a, b) => a.to - a.from - (b.to - b.from))) {
     const clear = (other) => other.to + 2 <= item.from || item.to + 2 <= other.from;
-    item.level = levels.findIndex((level) => level.every(clear));
-    if (item.level < 0) item.level = levels.push([]) - 1;
-    levels[item.level].push(item);
+    const taken = () => (item.tall ? [0, 1] : [0]).map((i) => (levels[item.level + i] ??= []));
+    for (item.level = 0; !taken().every((level) => level.every(clear)); ) item.level++;
+    for (const level of taken()) level.push(item);
   }
   return levels.length;
 }
@@ -132,6 +132,7 @@ function spread(entities, arrows, lines, width) {
   for (const line of lines) {
     for (const run of line.runs) {
       run.size = run.text ? widthOf(run.text, "12px") : 0;
+      run.tall = run.size > 0 && run.size + 10 > Math.abs(run.a.x - run.b.x); // Its label goes above.
       run.x = within((run.a.x + run.b.x) / 2, run.size);
       run.from = Math.min(run.a.x, run.b.x, run.x - run.size / 2);
       run.to = Math.max(run.a.x, run.b.x, run.x + run.size / 2);
@@ -186,7 +187,7 @@ function paint(element, entities, arrows) {
     add(arrow.group, "path", { class: "tip", d: `M${tail.x},${tail.tag.y - 1}l-3,-6h6z` });
   }
   for (const arrow of arrows) {
-    const { x, y, size, text } = arrow.labelled;
+    const { x, size, text, tall } = arrow.labelled, y = arrow.labelled.y - (tall ? 9 : 0);
     arrow.label = add(svg, "g", { class: `label ${arrow.mark}` });
     add(arrow.label, "rect", { x: x - size / 2, y: y - 7, width: size, height: 14, rx: 3 });
     add(arrow.label, "text", { x, y: y + 4 }, text);

@@ -1,0 +1,79 @@
+"""`reegat extract`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option, echo
+
+
+def extract(
+    inputs: Annotated[
+        list[str] | None,
+        Argument(help="Text in quotes, files or folders. With none, or '-', standard input."),
+    ] = None,
+    output: Annotated[
+        Path | None,
+        Option(
+            "--output",
+            "-o",
+            help="A name ending in .jsonl, .spacy, .csv, .html, .graphml, .ttl or .neo4j.",
+        ),
+    ] = None,
+    model: Annotated[
+        str | None, Option("--model", "-m", help="A pipeline to use, not the ready-made one.")
+    ] = None,
+    text: Annotated[
+        list[str] | None, Option(help="A text that could be taken for a file name.")
+    ] = None,
+    format: Annotated[
+        str | None, Option(help="text, lines, jsonl, json or csv. By default, from the ending.")
+    ] = None,
+    text_field: Annotated[str, Option(help="The field or column that holds the text.")] = "text",
+    id_field: Annotated[str, Option(help="The field or column that holds the id.")] = "id",
+    threshold: Annotated[
+        float | None, Option(help="The least score, from 0 to 1. By default, the pipeline's own.")
+    ] = None,
+    labels: Annotated[
+        list[str] | None, Option(help="Keep only these relations, separated by commas.")
+    ] = None,
+    n_process: Annotated[int, Option(help="Worker processes, or -1 for one per core.")] = 1,
+    resume: Annotated[bool, Option("--resume", help="Go on with a stopped run.")] = False,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace an existing output.")] = False,
+) -> None:
+    """Find relations in text. Prints a table on a terminal, and JSON Lines into a pipe."""
+    from ..extraction.extractor import Settings
+    from ..extraction.inputs import Inputs
+    from ..extraction.journal import Journal, own_files
+    from ..extraction.run import run
+    from ..extraction.workers import Workers
+
+    if not inputs and not text:
+        if sys.stdin.isatty():
+            raise ValueError('Give a text, a file or a folder: reegat extract "Ada joined Acme."')
+        inputs = ["-"]
+    if resume and output is None:
+        raise ValueError("--resume needs the --output of the run that stopped.")
+    chosen = {label.strip() for group in labels or () for label in group.split(",")} - {""}
+    settings = Settings(model, threshold, tuple(sorted(chosen)))
+    journal = Journal(output, settings, resume=resume, overwrite=overwrite) if output else None
+    sources = Inputs(
+        inputs or (),
+        texts=text or (),
+        format=format,
+        text_field=text_field,
+        id_field=id_field,
+        outputs=own_files(output) if output else (),
+    )
+    if journal and journal.is_finished:
+        echo(f"{output} exists and has no unfinished run: nothing to resume.", err=True)
+        return
+    if ignored := sources.ignored:
+        echo(
+            f"Not read, for want of a known ending: {ignored[0]} ({len(ignored)} in all).", err=True
+        )
+    with Workers(settings, n_process) as workers:
+        totals = run(sources, workers, journal)
+    echo(f"{output}: {totals}" if output else str(totals), err=True)
+    if totals.failures:
+        raise Exit(1)

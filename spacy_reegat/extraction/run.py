@@ -1,0 +1,73 @@
+"""A whole run of `reegat extract`: inputs through workers to a file, a pipe or a terminal."""
+
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from tqdm import tqdm
+
+from ..data import DataError, Record
+from ..output.evidence import one_line
+from ..output.files import explain_full_disk
+from ..output.table import print_table
+from .inputs import Inputs
+from .journal import Journal, json_lines
+from .tasks import batches
+from .workers import Workers
+
+
+@dataclass
+class Totals:
+    documents: int = 0
+    relations: int = 0
+    failures: int = 0
+
+    def add(self, results: Iterable[Record | DataError]) -> list[Record]:
+        """Count the results, report the failures and return the rest."""
+        records = []
+        for result in results:
+            if isinstance(result, DataError):
+                self.failures += 1
+                tqdm.write(f"Skipped {one_line(str(result))}", file=sys.stderr)
+            else:
+                self.documents += 1
+                self.relations += len(result.relations)
+                records.append(result)
+        return records
+
+    def __str__(self) -> str:
+        text = f"{_count(self.relations, 'relation')} in {_count(self.documents, 'document')}"
+        return text + (
+            f"; {_count(self.failures, 'error')}, listed above." if self.failures else "."
+        )
+
+
+def run(inputs: Inputs, workers: Workers, journal: Journal | None) -> Totals:
+    """Extract into the journal's output or, without one, to standard output."""
+    totals, tasks, lang = Totals(), iter(inputs), workers.language()
+    unit = "B" if inputs.size else " documents"
+    with tqdm(total=inputs.size, unit=unit, unit_scale=True, disable=None, leave=False) as bar:
+        if journal:
+            journal.start()
+            for result in journal.skip_done(tasks, lambda task: next(workers.run([[task]]))[0]):
+                totals.add([result])
+        for results in workers.run(batches(tasks)):
+            (journal.append if journal else _print)(totals.add(results))
+            bar.update((inputs.position if inputs.size else totals.documents) - bar.n)
+    if journal:
+        journal.finish(lang)
+    return totals
+
+
+def _print(records: list[Record]) -> None:
+    if sys.stdout.isatty():
+        with tqdm.external_write_mode():
+            print_table(records)
+    else:
+        with explain_full_disk("the output", "With --output, a stopped run can be resumed."):
+            sys.stdout.buffer.write(json_lines(records))
+            sys.stdout.buffer.flush()
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

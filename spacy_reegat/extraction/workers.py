@@ -1,0 +1,92 @@
+"""One Extractor in this process, or one in each of several."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from functools import cache
+from typing import Self
+
+from ..data import DataError, Record
+from .extractor import Extractor, Settings
+from .tasks import Task
+
+Batch = list[Task | DataError]
+Done = list[Record | DataError]
+
+
+class Workers:
+    """Workers are spawned, since torch can hang after a fork, and share the cores between them."""
+
+    def __init__(self, settings: Settings, count: int = 1) -> None:
+        cores = os.cpu_count() or 1
+        if count < 1 and count != -1:
+            raise ValueError(f"--n-process must be 1 or more, or -1 for all cores, not {count}.")
+        self.settings, self.count = settings, cores if count == -1 else count
+        self.pool = None
+        if self.count == 1:
+            self.extractor = Extractor(settings)
+        else:
+            context, threads = multiprocessing.get_context("spawn"), max(cores // self.count, 1)
+            self.pool = ProcessPoolExecutor(self.count, context, _start, (threads,))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self.pool:
+            self.pool.shutdown(cancel_futures=True)
+
+    def language(self) -> str:
+        """The pipeline's language. This also proves that the pipeline loads."""
+        if self.pool is None:
+            return self.extractor.nlp.lang or "xx"
+        return [self.pool.submit(_language, self.settings) for _ in range(self.count)][0].result()
+
+    def run(self, batches: Iterable[Batch]) -> Iterator[Done]:
+        """Results in input order, with at most two batches a worker in memory."""
+        if self.pool is None:
+            yield from map(self.extractor, batches)
+            return
+        pending: deque[Future[Done]] = deque()
+        try:
+            for batch in batches:
+                pending.append(self.pool.submit(_extract, self.settings, batch))
+                if len(pending) >= 2 * self.count:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+        except BrokenProcessPool:
+            raise ChildProcessError(
+                "A worker process died, perhaps for lack of memory. Try a smaller --n-process."
+            ) from None
+
+
+_extractor = cache(Extractor)
+
+
+def _start(threads: int) -> None:
+    import torch
+
+    torch.set_num_threads(min(threads, torch.get_num_threads()))
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+
+
+def _exit_with_parent() -> None:
+    """A killed parent cannot stop its workers, which would otherwise wait for ever."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _language(settings: Settings) -> str:
+    return _extractor(settings).nlp.lang or "xx"
+
+
+def _extract(settings: Settings, batch: Batch) -> Done:
+    return _extractor(settings)(batch)
