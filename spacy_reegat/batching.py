@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-_PADDING_PER_BATCH = 128
+_PADDING_PER_BATCH = 256
 """A further batch costs about as much as this many padded positions."""
 
 

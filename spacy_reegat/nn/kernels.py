@@ -1,20 +1,56 @@
 """Quicker CPU versions of two stock torch layers. Parameters and state dicts are unchanged."""
 
 import platform
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 
 _HAS_ONEDNN = torch.backends.mkldnn.is_available() and platform.machine() in ("x86_64", "AMD64")
+_ROW_STEP = 32
 
 
 class OneDnnLinear(nn.Linear):
-    """Multiplies with oneDNN at inference: torch's default, MKL, uses no AVX-512 on AMD CPUs."""
+    """Multiplies with oneDNN: torch's float32 default, MKL, uses no AVX-512 on AMD CPUs.
+
+    oneDNN compiles a kernel for each shape, so bfloat16 training rounds the row count up.
+    """
 
     def forward(self, input: Tensor) -> Tensor:
-        if torch.is_inference_mode_enabled() and input.is_cpu and input.numel():
-            return torch.ops.mkldnn._linear_pointwise(input, self.weight, self.bias, "none", [], "")
+        if input.is_cpu and torch.is_autocast_enabled("cpu"):
+            rows = _Bfloat16Linear.apply(input.flatten(0, -2), self.weight, self.bias)
+            return rows.unflatten(0, input.shape[:-1])
+        if input.is_cpu and torch.is_inference_mode_enabled() and input.numel():
+            return _multiply(input, self.weight, self.bias)
         return super().forward(input)
+
+
+class _Bfloat16Linear(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, rows: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+        padded, weight = _pad(rows), weight.bfloat16()
+        context.save_for_backward(padded, weight)
+        context.has_bias = bias is not None
+        return _multiply(padded, weight, None if bias is None else bias.bfloat16())[: len(rows)]
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, Tensor, Tensor | None]:  # type: ignore[override]
+        rows, weight = context.saved_tensors
+        padded = _pad(gradient)
+        d_bias = padded.sum(0) if context.has_bias else None
+        return (padded @ weight)[: len(gradient)], padded.T @ rows, d_bias
+
+
+def _multiply(rows: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+    return torch.ops.mkldnn._linear_pointwise(rows, weight, bias, "none", [], "")
+
+
+def _pad(rows: Tensor) -> Tensor:
+    count, width = rows.shape
+    padded = rows.new_empty(count + -count % _ROW_STEP, width, dtype=torch.bfloat16)
+    padded[:count] = rows
+    padded[count:] = 0
+    return padded
 
 
 class PackedDropout(nn.Dropout):

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ..batching import batch_by_length
+from . import packing
 
 
 class WordEncoder(nn.Module):
@@ -35,8 +36,7 @@ class WordEncoder(nn.Module):
         ids = torch.from_numpy(np.concatenate(windows)).to(device)
         pieces = torch.empty(len(ids), self.transformer.width, device=device)  # type: ignore[arg-type]
         for positions, mask in self._batches(starts, lengths, device):
-            hidden = self.transformer(ids[positions], mask)
-            pieces[positions[mask]] = hidden[mask].float()
+            pieces[positions[mask]] = self.transformer(ids[positions], mask).float()
         words = functional.embedding_bag(word_pieces, pieces, word_offsets, mode="mean")
         return words, pieces[torch.from_numpy(starts)]
 
@@ -51,13 +51,16 @@ class WordEncoder(nn.Module):
 
 
 class Transformer(nn.Module):
-    """Piece ids and a mask, both (windows, pieces), to vectors (windows, pieces, width)."""
+    """Piece ids and a mask, both (windows, pieces), to the real pieces' vectors."""
 
     def __init__(self, model: Any) -> None:
         super().__init__()
         self.model = model
         self.width: int = model.config.hidden_size
         self.depth: int = model.config.num_hidden_layers
+        self.is_packed = model.config.model_type in packing.MODEL_TYPES
+        if self.is_packed:
+            packing.use_packed_attention(model)
         if getattr(model, "pooler", None) is not None:
             model.pooler = None
         # The word embeddings are most of the optimizer's work, and training them gains nothing.
@@ -93,12 +96,12 @@ class Transformer(nn.Module):
     def config_json(self) -> str:
         return self.model.config.to_json_string()
 
-    def train(self, mode: bool = True) -> "Transformer":
-        # The fused attention kernel is quicker forwards, but on a CPU far slower backwards.
-        if self.model._supports_sdpa:
-            on_cpu = self.model.device.type == "cpu"
-            self.model.config._attn_implementation = "eager" if mode and on_cpu else "sdpa"
-        return super().train(mode)
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if self.is_packed:
+            packing.use_packed_attention(self.model)
 
     def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
-        return self.model(input_ids=ids, attention_mask=mask).last_hidden_state
+        if self.is_packed:
+            return packing.run_packed(self.model, ids, mask)
+        return self.model(input_ids=ids, attention_mask=mask).last_hidden_state[mask]

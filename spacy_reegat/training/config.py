@@ -12,7 +12,7 @@ from thinc.api import Config
 
 from ..gold import SPANS_KEY
 
-_EVALUATIONS = 8
+_EVALUATIONS = 6
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+from itertools import chain, repeat
 from pathlib import Path
 
 from spacy import registry
@@ -17,6 +18,7 @@ from spacy.training.loop import (
     update_meta,
 )
 from spacy.util import resolve_dot_names
+from tqdm import tqdm
 
 
 def run_loop(nlp: Language, output: Path) -> None:
@@ -25,11 +27,16 @@ def run_loop(nlp: Language, output: Path) -> None:
     settings = registry.resolve(config["training"], schema=ConfigSchemaTraining)  # type: ignore[arg-type]
     train, dev = resolve_dot_names(config, [settings["train_corpus"], settings["dev_corpus"]])
     passed_on = ("dropout", "accumulate_gradient", "patience", "max_steps", "eval_frequency")
+    # The loop also evaluates after its first step, which tells nothing.
+    evaluations = chain(
+        [lambda: (-1.0, {})],
+        repeat(create_evaluation_callback(nlp, dev, settings["score_weights"])),
+    )
     steps = train_while_improving(
         nlp,
         settings["optimizer"],
         create_train_batches(nlp, train, settings["batcher"], settings["max_epochs"]),
-        create_evaluation_callback(nlp, dev, settings["score_weights"]),
+        lambda: next(evaluations)(),
         exclude=settings["frozen_components"],
         annotating_components=settings["annotating_components"],
         before_update=settings["before_update"],
@@ -38,16 +45,23 @@ def run_loop(nlp: Language, output: Path) -> None:
     prepare = create_before_to_disk_callback(settings["before_to_disk"])
     with nlp.select_pipes(disable=settings["frozen_components"]):
         log_step, finish_log = settings["logger"](nlp, sys.stdout, sys.stderr)
+    progress = tqdm(steps, total=settings["max_steps"] + 1, unit="step", leave=False, disable=None)
     try:
-        for _, info, is_best in steps:
-            if is_best is not None:
-                update_meta(settings, nlp, info)
+        for _, info, is_best in progress:
+            if is_best is None or not info["step"]:
+                log_step(None)
+                continue
+            update_meta(settings, nlp, info)
             if is_best:
                 save(prepare(nlp), output / DIR_MODEL_BEST)
-            log_step(None if is_best is None else info)
+            with tqdm.external_write_mode():
+                log_step(info)
     finally:
+        progress.close()
         finish_log()
     save(prepare(nlp), output / DIR_MODEL_LAST)
+    if not (output / DIR_MODEL_BEST).exists():
+        save(prepare(nlp), output / DIR_MODEL_BEST)
 
 
 def save(nlp: Language, path: Path) -> None:
