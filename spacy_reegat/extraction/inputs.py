@@ -47,6 +47,8 @@ class Inputs:
         self.ignored: list[Path] = []
         self.sources = [source for argument in arguments for source in self._expand(argument)]
         self.sources += texts
+        if format == "json" and STANDARD_INPUT in self.sources:
+            raise ValueError("--format json needs a file. Standard input takes JSON Lines.")
         paths = [source for source in self.sources if isinstance(source, Path)]
         is_sized = paths and all(path.is_file() for path in paths)
         self.size = sum(path.stat().st_size for path in paths) if is_sized else None

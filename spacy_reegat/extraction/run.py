@@ -65,7 +65,9 @@ def _print(records: list[Record]) -> None:
             print_table(records)
     else:
         with explain_full_disk("the output", "With --output, a stopped run can be resumed."):
-            sys.stdout.buffer.write(json_lines(records))
+            data = json_lines(records)
+            while data:  # Unbuffered output may take only a part.
+                data = data[sys.stdout.buffer.write(data) :]
             sys.stdout.buffer.flush()
 
 

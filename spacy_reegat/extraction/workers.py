@@ -37,9 +37,13 @@ class Workers:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
         if self.pool:
             self.pool.shutdown(cancel_futures=True)
+        if isinstance(error, BrokenProcessPool):
+            raise ChildProcessError(
+                "A worker process died, perhaps for lack of memory. Try a smaller --n-process."
+            ) from None
 
     def language(self) -> str:
         """The pipeline's language. This also proves that the pipeline loads."""
@@ -53,17 +57,12 @@ class Workers:
             yield from map(self.extractor, batches)
             return
         pending: deque[Future[Done]] = deque()
-        try:
-            for batch in batches:
-                pending.append(self.pool.submit(_extract, self.settings, batch))
-                if len(pending) >= 2 * self.count:
-                    yield pending.popleft().result()
-            while pending:
+        for batch in batches:
+            pending.append(self.pool.submit(_extract, self.settings, batch))
+            if len(pending) >= 2 * self.count:
                 yield pending.popleft().result()
-        except BrokenProcessPool:
-            raise ChildProcessError(
-                "A worker process died, perhaps for lack of memory. Try a smaller --n-process."
-            ) from None
+        while pending:
+            yield pending.popleft().result()
 
 
 _extractor = cache(Extractor)
