@@ -29,14 +29,17 @@ class Reach:
 
 
 class Mentions:
-    """A doc's entities in text order, one per range of tokens, with the doc's sentences."""
+    """A doc's entities in text order, one per range of tokens, with the doc's sentences.
+
+    `start` and `end` leave out a leading "the" and a trailing "'s", on which NERs disagree.
+    """
 
     def __init__(self, doc: Doc, spans: Sequence[Span]) -> None:
         unique = {(span.start, span.end): span for span in reversed(spans) if len(span)}
-        ranges = sorted(unique)
+        ranges = sorted((*_core(doc, *key), *key) for key in unique)
         self.doc = doc
-        self.spans = [unique[key] for key in ranges]
-        self.start, self.end = np.array(ranges, dtype=np.int64).reshape(-1, 2).T
+        self.spans = [unique[row[2:]] for row in ranges]
+        self.start, self.end = np.array(ranges, dtype=np.int64).reshape(-1, 4).T[:2]
 
     @cached_property
     def bounds(self) -> Ints:
@@ -51,6 +54,12 @@ class Mentions:
     @cached_property
     def sentence(self) -> Ints:
         return np.searchsorted(self.bounds, self.start, side="right") - 1
+
+
+def _core(doc: Doc, start: int, end: int) -> tuple[int, int]:
+    start += end - start > 1 and doc[start].lower_ == "the"
+    end -= end - start > 1 and doc[end - 1].lower_ in ("'s", "’s")
+    return start, end
 
 
 Candidates = Callable[[Mentions, Reach], Ints]

@@ -4,12 +4,15 @@ import warnings
 from collections.abc import Callable
 from typing import Any
 
+from spacy import registry
 from spacy.language import Language
 from thinc.api import Model
 
 from . import scoring  # noqa: F401  (registers the default scorer)
 from .layers import parts  # noqa: F401  (registers the graphs and heads)
+from .layers.relation_model import describe
 from .pipe import RelationExtractor
+from .ready_made import PATH
 from .relation import register_attribute
 
 DEFAULT_MODEL = {
@@ -81,7 +84,12 @@ def make_relation_extractor(
         binary_loss=binary_loss,
         scorer=scorer,
         expects_entities=not _has_foreign_component(nlp),
+        ready_made=nlp.lang == "en" and PATH.exists() and _is_default(model),
     )
+
+
+def _is_default(model: Model) -> bool:
+    return describe(model) == describe(registry.resolve({"model": DEFAULT_MODEL})["model"])
 
 
 def _has_foreign_component(nlp: Language) -> bool:

@@ -17,17 +17,20 @@ Ints = NDArray[np.int64]
 class Passage:
     """Consecutive sentences of a doc. `bounds` are their token indices, first to last.
 
-    `marks` are entities to put in brackets: (start, end, name), counted from the first token.
+    `marks` are entities to put in brackets: (start, end), counted from the first token.
     """
 
     doc: Doc
     bounds: Ints
-    marks: Sequence[tuple[int, int, str]] = ()
+    marks: Sequence[tuple[int, int]] = ()
 
 
 @dataclass(frozen=True)
 class Pieces:
-    """The encoder's input. Word `i` owns `word_pieces[word_offsets[i]:word_offsets[i + 1]]`, which
+    """The encoder's input. A window has a row for each piece: its id, and 1 if it starts with a
+    capital.
+
+    Word `i` owns `word_pieces[word_offsets[i]:word_offsets[i + 1]]`, which
     are positions in the concatenated windows. `first_windows` has each passage's first window.
     """
 
@@ -48,8 +51,8 @@ class Piecer:
         self.tokenizer.encode_special_tokens = True  # "[SEP]" in a user's text stays text
         probe = self.tokenizer.encode("a")
         ordinary = [i for i, sequence in enumerate(probe.sequence_ids) if sequence is not None]
-        self.prefix = np.array(probe.ids[: ordinary[0]], dtype=np.int64)
-        self.suffix = np.array(probe.ids[ordinary[-1] + 1 :], dtype=np.int64)
+        self.prefix = _rows(probe.ids[: ordinary[0]])
+        self.suffix = _rows(probe.ids[ordinary[-1] + 1 :])
         self.room = max_pieces - len(self.prefix) - len(self.suffix)
         if self.room < 1:
             raise ValueError(f"max_pieces = {max_pieces} leaves no room for text.")
@@ -90,30 +93,32 @@ class Piecer:
         return Pieces(windows, np.concatenate(positions)[owned], offsets, np.array(first_windows))
 
     def _tokenize(self, text: str, characters: Ints) -> tuple[Ints, Ints, Ints]:
-        """Piece ids, and for each word the range of the pieces that overlap it."""
+        """The pieces, and for each word the range of the pieces that overlap it."""
         origin = characters[0, 0]
         word_start = characters[:, 0] - origin
         word_end = word_start + characters[:, 1]
-        encoding = self._encode(text[origin : origin + word_end[-1]])
-        piece_start, piece_end = np.array(encoding.offsets, dtype=np.int64).reshape(-1, 2).T
+        text = text[origin : origin + word_end[-1]]
+        encoding = self._encode(text)
+        ranges = encoding.offsets
+        piece_start, piece_end = np.array(ranges, dtype=np.int64).reshape(-1, 2).T
         start = np.searchsorted(piece_end, word_start, side="right")
         end = np.maximum(np.searchsorted(piece_start, word_end, side="left"), start)
-        return np.array(encoding.ids, dtype=np.int64), start, end
+        return _rows(encoding.ids, [text[i : i + 1].isupper() for i, _ in ranges]), start, end
 
     def _encode(self, text: str) -> Any:
         return self.tokenizer.encode(text, add_special_tokens=False)
 
     def _mark(
-        self, ids: Ints, start: Ints, end: Ints, marks: Sequence[tuple[int, int, str]]
+        self, ids: Ints, start: Ints, end: Ints, marks: Sequence[tuple[int, int]]
     ) -> tuple[Ints, Ints, Ints]:
         """Insert brackets, which count as pieces of the entity's first and last word."""
-        closing = self._encode(" ]").ids
-        inserts = [(end[last - 1], False, closing) for _, last, _ in marks]
-        inserts += [(start[first], True, self._encode(f" [{name}").ids) for first, _, name in marks]
+        opening, closing = self._encode(" [").ids, self._encode(" ]").ids
+        inserts = [(end[last - 1], False, closing) for _, last in marks]
+        inserts += [(start[first], True, opening) for first, _ in marks]
         inserts.sort(key=lambda insert: insert[:2])
         at = np.array([position for position, _, new in inserts for _ in new])
-        opens = np.array([opening for _, opening, new in inserts for _ in new])
-        marked = np.insert(ids, at, [piece for _, _, new in inserts for piece in new])
+        opens = np.array([is_opening for _, is_opening, new in inserts for _ in new])
+        marked = np.insert(ids, at, _rows([piece for *_, new in inserts for piece in new]), axis=0)
         order = 2 * at + opens
         start, end = (edge + np.searchsorted(order, 2 * edge + 1) for edge in (start, end))
         return marked, start, end
@@ -130,3 +135,9 @@ class Piecer:
                     cuts.append(int(choices[index]))
                     break
         return [*cuts, length]
+
+
+def _rows(ids: Sequence[int], capitals: Sequence[bool] | bool = False) -> Ints:
+    rows = np.empty((len(ids), 2), dtype=np.int64)
+    rows[:, 0], rows[:, 1] = ids, capitals
+    return rows

@@ -3,6 +3,8 @@
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import islice
+from pathlib import Path
+from threading import Lock
 from typing import Any
 
 from spacy.language import Language
@@ -16,11 +18,14 @@ from .candidates import Candidates, Ints, Mentions, Reach
 from .decoding import Choice, choose, one_direction
 from .gold import Gold
 from .layers.encoder import join_sentences
-from .layers.relation_model import Batch, Schema, get_shim, label_words, predict_in_parts
+from .layers.relation_model import Batch, Schema, get_shim, label_words, load_ready_made, predict_in_parts, start_from_ready_made
+from .ready_made import pipe_cfg
 from .relation import Relation, set_relations
 from .survey import Survey
 from .targets import GoldMentions, Targets, check_labels, probabilities
 from .windows import Window, make_windows
+
+_LOADING = Lock()
 
 
 class RelationExtractor(TrainablePipe):
@@ -42,6 +47,7 @@ class RelationExtractor(TrainablePipe):
         binary_loss: bool,
         scorer: Callable[..., dict[str, Any]] | None,
         expects_entities: bool = True,
+        ready_made: bool = False,
     ) -> None:
         if not 0 <= threshold <= 1:
             raise ValueError(f"The threshold must be from 0 to 1, not {threshold}.")
@@ -55,7 +61,9 @@ class RelationExtractor(TrainablePipe):
         self.binary_loss = binary_loss
         self.scorer = scorer
         self.expects_entities = expects_entities
-        self.cfg: dict[str, Any] = {"labels": []}
+        self.cfg: dict[str, Any] = pipe_cfg() if ready_made else {"labels": []}
+        # Unless it is initialized or loaded, the pipe reads the ready-made weights on first use.
+        self._untouched = ready_made
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -73,6 +81,7 @@ class RelationExtractor(TrainablePipe):
         """Add a label before `initialize`."""
         if not isinstance(label, str) or not label:
             raise ValueError(f"A label must be a non-empty string, not {label!r}.")
+        self._leave_ready_made()
         if label in self.labels:
             return 0
         if get_shim(self.model).is_ready:
@@ -139,12 +148,14 @@ class RelationExtractor(TrainablePipe):
         *,
         nlp: Language | None = None,
         labels: Sequence[str] | None = None,
+        from_ready_made: bool = False,
     ) -> None:
         """Learn the labels and the reach from the data, report what is out of reach, and build
         the model.
         """
         validate_get_examples(get_examples, "RelationExtractor.initialize")
         survey = Survey.of(Gold(example.reference, self.spans_key) for example in get_examples())
+        self._leave_ready_made()
         known = () if get_shim(self.model).is_ready else self.labels
         labels = list(dict.fromkeys([*known, *(labels or sorted(survey.labels))]))
         if not labels:
@@ -153,7 +164,7 @@ class RelationExtractor(TrainablePipe):
                 "gold docs, and save them with DocBin(store_user_data=True). spacy.Corpus loses "
                 "them with max_length, gold_preproc or an augmenter."
             )
-        self.cfg = {"labels": labels, **survey.settings()}
+        self.cfg = {"labels": labels, **survey.settings(), **self.overrides}
         self.cfg["binary"] = self.binary_loss or self._setting("multi_label")
         self._check_data(get_examples())
         names = [Doc(self.vocab, words=label_words(label).split() or ["_"]) for label in labels]
@@ -164,9 +175,37 @@ class RelationExtractor(TrainablePipe):
                 names = [upstream(name) for name in names]
         sample = [example.predicted for example in islice(get_examples(), 10)]
         self.model.initialize(X=Batch(sample, []), Y=Schema(names, sorted(survey.types)))
+        if from_ready_made:
+            start_from_ready_made(self.model)
 
     def create_optimizer(self) -> Optimizer:
         return Adam(5e-4, use_averages=False)
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        self._load_ready_made()
+        return super().to_bytes(exclude=exclude)
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        self._load_ready_made()
+        super().to_disk(path, exclude=exclude)
+
+    def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "RelationExtractor":
+        self._leave_ready_made()
+        return super().from_bytes(data, exclude=exclude)
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "RelationExtractor":
+        self._leave_ready_made()
+        return super().from_disk(path, exclude=exclude)
+
+    def _load_ready_made(self) -> None:
+        with _LOADING:
+            if self._untouched:
+                load_ready_made(self.model)
+                self._untouched = False
+
+    def _leave_ready_made(self) -> None:
+        if self._untouched:
+            self.cfg, self._untouched = {"labels": []}, False
 
     def _setting(self, name: str) -> Any:
         return self.overrides.get(name, self.cfg[name])
@@ -211,6 +250,7 @@ class RelationExtractor(TrainablePipe):
                 warnings.warn(f"{len(cases)} gold {problem}: {examples_text}", stacklevel=2)
 
     def _require_weights(self) -> None:
+        self._load_ready_made()
         if not get_shim(self.model).is_ready:
             raise ValueError(
                 f"The '{self.name}' component is untrained. Train it with 'reegat train', load a "

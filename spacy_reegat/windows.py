@@ -29,6 +29,12 @@ class Window:
         """The mentions that start inside the window."""
         return slice(*np.searchsorted(self.mentions.start, [self.start, self.end]))
 
+    def ranges(self) -> Ints:
+        """The members' starts and ends, (2, members), counted from the window's start."""
+        members = self.members()
+        ends = np.minimum(self.mentions.end[members], self.end)
+        return np.array([self.mentions.start[members], ends]) - self.start
+
     def bounds(self) -> Ints:
         bounds = self.mentions.bounds
         inner = bounds[slice(*np.searchsorted(bounds, [self.start + 1, self.end]))]

@@ -8,6 +8,7 @@ import typer
 
 from .convert import convert
 from .evaluate import evaluate
+from .extract import extract
 from .train import train
 
 app = typer.Typer(
@@ -20,6 +21,7 @@ app = typer.Typer(
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(train)
 app.command()(evaluate)
 app.command()(convert)
+app.command()(extract)
 
 
 def main() -> None:

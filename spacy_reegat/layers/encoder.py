@@ -11,6 +11,7 @@ from spacy.tokens import Doc
 from thinc.api import Model, torch2xp, xp2torch
 from thinc.types import Floats2d
 
+from .. import ready_made
 from ..nn.transformer import Transformer, WordEncoder
 from ..pieces import Passage, Piecer
 from ..sentences import sentence_bounds
@@ -33,6 +34,9 @@ class EncoderShim(TorchShim):
         from transformers import AutoTokenizer
 
         name = self.settings["name"]
+        if name == ready_made.NAME:
+            self.from_bytes(ready_made.shim_bytes("tok2vec"))
+            return
         with _quiet_transformers():
             transformer = Transformer.from_pretrained(name)
             tokenizer = AutoTokenizer.from_pretrained(name)
@@ -137,8 +141,7 @@ def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats
 
 def _initialize(model: Model, X: list[Doc] | None = None, Y: Any = None) -> None:
     shim = get_shim(model)
-    if not shim.is_ready:
-        shim.download()
+    shim.download()
     width = shim.module.transformer.width
     if model.has_dim("nO") and model.get_dim("nO") != width:
         raise ValueError(f"Set the encoder's width to {width}, that of {shim.settings['name']}.")

@@ -6,14 +6,17 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import srsly
 from spacy import registry
 from spacy.tokens import Doc
 from spacy.training.batchers import minibatch_by_words
 from thinc.api import Model, torch2xp, xp2torch
 from thinc.types import Floats2d
 
+from .. import ready_made
 from ..candidates import Ints
 from ..nn.network import PartBuilder, RelationNetwork
+from ..nn.weights import read_weights
 from ..pieces import Passage
 from ..windows import Window
 from . import encoder
@@ -91,6 +94,27 @@ def get_shim(model: Model) -> NetworkShim:
     return shim
 
 
+def describe(model: Model) -> str:
+    """Equal for two models built from the same settings."""
+    return repr([(node.name, [vars(s).get("settings") for s in node.shims]) for node in model.walk()])
+
+
+def load_ready_made(model: Model) -> None:
+    """Fill a model that has the default settings with the ready-made weights."""
+    encoder.get_shim(model.get_ref("tok2vec")).from_bytes(ready_made.shim_bytes("tok2vec"))
+    get_shim(model).from_bytes(ready_made.shim_bytes("reegat_rel"))
+
+
+def start_from_ready_made(model: Model) -> None:
+    """Copy the ready-made network's weights, but for those that belong to its labels and types."""
+    source = read_weights(srsly.msgpack_loads(ready_made.shim_bytes("reegat_rel"))["weights"])
+    own = get_shim(model).module.state_dict()
+    for name, tensor in source.items():
+        is_general = not name.startswith(("relations", "head.output", "head.features.type_"))
+        if is_general and name in own and own[name].shape == tensor.shape:
+            own[name].copy_(tensor)
+
+
 def label_words(label: str) -> str:
     """'Located_In' and 'locatedIn' both give 'located in'."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", label)
@@ -110,37 +134,36 @@ def _forward(model: Model, batch: Batch, is_train: bool) -> tuple[Floats2d, Call
     words, firsts, backprop_words = _reader(model, batch.docs, is_train)(batch.windows)
     if not batch.windows:
         # The shared encoder's backward pass waits for its last listener.
-        return model.ops.alloc2f(0, get_shim(model).cfg["labels"]), lambda _: backprop_words([], [])
+        return model.ops.alloc2f(0, get_shim(model).cfg["labels"]), lambda _: backprop_words(None)
     logits, backprop_logits = _score(model, batch.windows, words, firsts, is_train)
     return logits, lambda d_logits: backprop_words(*backprop_logits(d_logits))
 
 
 def _reader(model: Model, docs: list[Doc], is_train: bool) -> Callable[[list[Window]], Any]:
-    """A function from windows to their word vectors, first tokens and backward pass."""
+    """A function from windows to their word vectors, their first tokens if the tok2vec has any,
+    and the backward pass.
+    """
     tok2vec, xp = model.get_ref("tok2vec"), model.ops.xp
 
     def encode_windows(windows: list[Window]) -> Any:
         if not windows:
-            return None, None, lambda *_: None
+            return None, None, lambda _: None
         passages = [Passage(w.mentions.doc, w.bounds(), _marks(model, w)) for w in windows]
         return encoder.encode(tok2vec, passages, is_train)
 
     def slice_docs(windows: list[Window]) -> Any:
-        places = [(index[id(w.mentions.doc)], slice(w.start, w.end)) for w in windows]
+        places = [(index[id(w.mentions.doc)], w.start, w.end) for w in windows]
 
-        def backprop(d_words: Any, d_firsts: Any) -> None:
+        def backprop(d_words: Any) -> None:
             d_vectors = [xp.zeros_like(doc_vectors) for doc_vectors in vectors]
             offset = 0
-            for (doc, words), window, d_first in zip(places, windows, d_firsts):
-                size = len(window)
-                d_vectors[doc][words] += d_words[offset : offset + size] + d_first / size
-                offset += size
+            for doc, start, end in places:
+                d_vectors[doc][start:end] += d_words[offset : offset + end - start]
+                offset += end - start
             backprop_docs(d_vectors)
 
-        parts = [model.ops.asarray(vectors[doc][words]) for doc, words in places]
-        if not parts:
-            return None, None, backprop
-        return xp.concatenate(parts), xp.stack([part.mean(0) for part in parts]), backprop
+        parts = [model.ops.asarray(vectors[doc][start:end]) for doc, start, end in places]
+        return xp.concatenate(parts) if parts else None, None, backprop
 
     if tok2vec.name == encoder.NAME:
         return encode_windows
@@ -149,11 +172,8 @@ def _reader(model: Model, docs: list[Doc], is_train: bool) -> Callable[[list[Win
     return slice_docs
 
 
-def _marks(model: Model, window: Window) -> Sequence[tuple[int, int, str]]:
-    if not get_shim(model).settings["mark_entities"]:
-        return ()
-    spans = window.mentions.spans[window.members()]
-    return [(s.start - window.start, min(s.end, window.end) - window.start, "") for s in spans]
+def _marks(model: Model, window: Window) -> Sequence[tuple[int, int]]:
+    return window.ranges().T.tolist() if get_shim(model).settings["mark_entities"] else ()
 
 
 def _score(
@@ -162,10 +182,11 @@ def _score(
     shim = get_shim(model)
     types = {name: index + 1 for index, name in enumerate(shim.cfg["types"])}
     entities, pairs = zip(*(_indices(window, types) for window in windows))
-    inputs = [xp2torch(array, is_train, shim.device) for array in (words, firsts)]
+    arrays = (words, firsts) if shim.cfg["first_token"] else (words,)
+    inputs = [xp2torch(array, is_train, shim.device) for array in arrays]
     lengths = np.array([len(window) for window in windows])
     logits = shim.run(
-        *inputs, lengths, entities, pairs, is_train=is_train, dropout=model.attrs["dropout_rate"]
+        lengths, entities, pairs, *inputs, is_train=is_train, dropout=model.attrs["dropout_rate"]
     )
 
     def backprop(d_logits: Floats2d) -> list[Any]:
@@ -178,8 +199,7 @@ def _score(
 def _indices(window: Window, types: dict[str, int]) -> tuple[Ints, Ints]:
     mentions, members = window.mentions, window.members()
     columns = (
-        mentions.start[members] - window.start,
-        np.minimum(mentions.end[members], window.end) - window.start,
+        *window.ranges(),
         [types.get(span.label_, 0) for span in mentions.spans[members]],
         mentions.sentence[members],
     )
@@ -193,6 +213,7 @@ def _initialize(model: Model, X: Batch, Y: Schema) -> None:
     shim.cfg = {
         "input_width": names.shape[1],
         "labels": len(names),
+        "first_token": tok2vec.name == encoder.NAME,
         "types": Y.types if shim.settings["entity_types"] else [],
     }
     network = shim.build()

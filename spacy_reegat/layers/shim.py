@@ -12,7 +12,7 @@ from thinc.api import Optimizer, Shim, get_torch_default_device
 from torch import nn
 
 from ..nn.kernels import use_quick_kernels
-from ..nn.weights import dump_weights, load_weights
+from ..nn.weights import dump_weights, read_weights
 from ..store import check_version
 from .optimizer import FusedAdamW
 
@@ -92,7 +92,7 @@ class TorchShim(Shim):
         self._model = None
         if message["weights"] is not None:
             module = self.build()
-            load_weights(module, message["weights"])
+            module.load_state_dict(read_weights(message["weights"]), assign=True)
             self.module = module
         return self
 

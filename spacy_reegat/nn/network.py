@@ -52,19 +52,21 @@ class RelationNetwork(nn.Module):
 
     def forward(
         self,
-        words: Tensor,
-        firsts: Tensor,
         lengths: Ints,
         entities: Sequence[Ints],
         pairs: Sequence[Ints],
+        words: Tensor,
+        firsts: Tensor | None = None,
     ) -> Tensor:
         """Return logits (pairs, labels), in the order given.
 
         `words` (sum of lengths, input width) holds the windows one after another, and `firsts`
-        their first tokens. Per window, `entities` has rows of (start, end, type, sentence) in text
-        order, and `pairs` has rows of (head, tail).
+        their first tokens, for which the words' mean can stand in. Per window, `entities` has rows
+        of (start, end, type, sentence) in text order, and `pairs` has rows of (head, tail).
         """
         device = words.device
+        if firsts is None:
+            firsts = torch.stack([window.mean(0) for window in words.split(lengths.tolist())])
         nodes = self.project(torch.cat([words, firsts]))
         relations = self.project_relations(self.relations)[None]
         starts = np.cumsum(lengths) - lengths

@@ -59,16 +59,15 @@ def use_packed_attention(model: Any) -> None:
     model.config._attn_implementation = _NAME
 
 
-def run_packed(model: Any, ids: Tensor, mask: Tensor) -> Tensor:
+def run_packed(model: Any, ids: Tensor, segments: Tensor, mask: Tensor) -> Tensor:
     """Padded ids (windows, length) to the vectors of the real pieces (pieces, width)."""
     layout = Layout(mask)
     first_position = getattr(model.embeddings, "padding_idx", -1) + 1  # 2 in RoBERTa
     positions = layout.to_packed % mask.shape[1] + first_position
-    packed = layout.pack(ids)[None]
     return model(
-        input_ids=packed,
+        input_ids=layout.pack(ids)[None],
         position_ids=positions[None],
-        token_type_ids=torch.zeros_like(packed),
+        token_type_ids=layout.pack(segments)[None],
         layout=layout,
     ).last_hidden_state[0]
 

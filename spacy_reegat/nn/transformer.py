@@ -51,7 +51,11 @@ class WordEncoder(nn.Module):
 
 
 class Transformer(nn.Module):
-    """Piece ids and a mask, both (windows, pieces), to the real pieces' vectors."""
+    """Pieces (windows, length, 2) and their mask (windows, length) to the real pieces' vectors.
+
+    A piece is an id and a capital flag. BERT has no other use for its second segment embedding
+    here, so that learns to stand for a capital, which gives uncased models the case of names.
+    """
 
     def __init__(self, model: Any) -> None:
         super().__init__()
@@ -59,6 +63,7 @@ class Transformer(nn.Module):
         self.width: int = model.config.hidden_size
         self.depth: int = model.config.num_hidden_layers
         self.is_packed = model.config.model_type in packing.MODEL_TYPES
+        self.reads_capitals = self.is_packed and model.config.type_vocab_size > 1
         if self.is_packed:
             packing.use_packed_attention(model)
         if getattr(model, "pooler", None) is not None:
@@ -74,7 +79,11 @@ class Transformer(nn.Module):
         for setting in ("attention_probs_dropout_prob", "attention_dropout"):
             if hasattr(config, setting):
                 setattr(config, setting, 0.0)
-        return cls(AutoModel.from_pretrained(name, config=config, dtype=torch.float32))
+        transformer = cls(AutoModel.from_pretrained(name, config=config, dtype=torch.float32))
+        if transformer.reads_capitals:
+            segments = transformer.model.embeddings.token_type_embeddings.weight.data
+            segments[1] = segments[0]
+        return transformer
 
     @classmethod
     def from_config(cls, config_json: str) -> "Transformer":
@@ -101,7 +110,8 @@ class Transformer(nn.Module):
         if self.is_packed:
             packing.use_packed_attention(self.model)
 
-    def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
+    def forward(self, pieces: Tensor, mask: Tensor) -> Tensor:
+        ids, capitals = pieces.unbind(-1)
         if self.is_packed:
-            return packing.run_packed(self.model, ids, mask)
+            return packing.run_packed(self.model, ids, capitals * self.reads_capitals, mask)
         return self.model(input_ids=ids, attention_mask=mask).last_hidden_state[mask]

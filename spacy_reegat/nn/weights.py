@@ -21,9 +21,9 @@ def dump_weights(module: nn.Module, *, compact: bool = False) -> bytes:
     return safetensors.torch.save(tensors)
 
 
-def load_weights(module: nn.Module, data: bytes) -> None:
+def read_weights(data: bytes) -> dict[str, torch.Tensor]:
     tensors = safetensors.torch.load(data)
     for name in [name for name in tensors if name.endswith(_SCALE)]:
         target = name.removesuffix(_SCALE)
         tensors[target] = tensors[target] * tensors.pop(name)
-    module.load_state_dict(tensors)
+    return tensors

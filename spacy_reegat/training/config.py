@@ -25,6 +25,7 @@ class Options:
     lang: str = "en"
     epochs: int | None = None
     negatives: bool = True
+    tune_threshold: bool = True
     config: Path | None = None
     gpu_id: int = -1
     overrides: Mapping[str, Any] = field(default_factory=dict)

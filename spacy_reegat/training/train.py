@@ -54,7 +54,7 @@ def train(
     write_jsonl(train_set, paths["train"])
     write_jsonl(dev_set, paths["dev"])
     run_loop(init_nlp(config, use_gpu=options.gpu_id), output)
-    if "threshold" not in config["components"]["reegat_rel"]:
+    if options.tune_threshold and "threshold" not in config["components"]["reegat_rel"]:
         print(f"Threshold chosen on the dev data: {_tune(best)}")
     return best
 

@@ -1,0 +1,77 @@
+"""Get a corpus, and write it as `train.jsonl`, `dev.jsonl` and `test.jsonl`."""
+
+import hashlib
+import json
+import shutil
+from collections.abc import Mapping
+from importlib.resources import files
+from pathlib import Path
+from urllib.request import urlopen
+
+from ..data import Record, Report, read_records
+from ..output import write
+from ..training.prepare import split_dev
+
+SAMPLE = Path("assets/sample.jsonl")
+
+
+def prepare_corpus(name: str, *, folder: Path = Path("corpus"), source: str = "") -> Path:
+    """`source` is a folder that already holds the public files; without it they are downloaded.
+
+    A corpus with no dev split of its own gets a seeded one from its training data.
+    """
+    corpora = json.loads(files(__package__).joinpath("corpora.json").read_text())
+    if name == "sample":
+        splits = dict(zip(("train", "test"), split_dev(_read(SAMPLE))))
+    elif name in corpora:
+        splits = {
+            split: _read(fetch(entry, folder=folder / "downloads", source=source))
+            for split, entry in corpora[name].items()
+        }
+    else:
+        raise ValueError(f"There is no corpus '{name}'. Choose from: sample, {', '.join(corpora)}.")
+    if "dev" not in splits:
+        splits["train"], splits["dev"] = split_dev(splits["train"])
+    (folder / name).mkdir(parents=True, exist_ok=True)
+    for split, records in splits.items():
+        write(records, folder / name / f"{split}.jsonl", overwrite=True)
+    return folder / name
+
+
+def fetch(entry: Mapping[str, str], *, folder: Path, source: str = "") -> Path:
+    """The local copy of a file. A download is kept only if its checksum is right."""
+    path = (Path(source) if source else folder) / entry["path"]
+    if source and not path.exists():
+        path = Path(source) / path.name
+    if source or path.exists():
+        if not path.exists():
+            raise FileNotFoundError(f"{source} holds neither {entry['path']} nor {path.name}.")
+        _verify(path, entry["sha256"], origin=str(path))
+        return path
+    if not entry["url"]:
+        raise ValueError(f"{entry['path']} has no public address. Name a folder that holds it.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(path.name + ".part")
+    try:
+        with urlopen(entry["url"], timeout=60) as response, partial.open("wb") as file:
+            shutil.copyfileobj(response, file)
+        _verify(partial, entry["sha256"], origin=entry["url"])
+        partial.replace(path)
+    except OSError as error:
+        raise OSError(f"Could not download {entry['url']}: {error}") from error
+    finally:
+        partial.unlink(missing_ok=True)
+    return path
+
+
+def _verify(path: Path, expected: str, *, origin: str) -> None:
+    found = hashlib.sha256(path.read_bytes()).hexdigest()
+    if found != expected:
+        raise ValueError(f"{origin} has the SHA-256 checksum {found}, not {expected}.")
+
+
+def _read(path: Path) -> list[Record]:
+    report = Report()
+    records = list(read_records(path, report=report))
+    print(f"{path}: {report.summary()}")
+    return records

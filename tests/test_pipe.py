@@ -1,0 +1,175 @@
+"""The component in use."""
+
+import multiprocessing
+import pickle
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import spacy
+import toy
+from spacy.language import Language
+from spacy.tokens import Doc, Span
+from toy import triples
+
+from spacy_reegat import get_relations
+
+TEXTS = [record.text for record in toy.corpus()[:8]]
+HIRED = [("Acme", "based_in", "Oslo"), ("Ada", "works_for", "Acme")]
+
+
+def scores(docs):
+    return [r.score for doc in docs for r in doc._.relations]
+
+
+@pytest.fixture(scope="module")
+def nlp(trained_dir):
+    return spacy.load(trained_dir)
+
+
+def test_raw_text_goes_in_and_relations_come_out(nlp):
+    assert triples(nlp("Acme of Oslo hired Ada.")) == HIRED
+    assert triples(nlp("Ada sued Acme in Oslo.")) == []
+
+
+def test_a_sentence_model_reads_each_sentence_alone(nlp):
+    whole = nlp(" ".join(TEXTS))
+    apart = list(nlp.pipe(TEXTS))
+    assert triples(whole) == [triple for doc in apart for triple in triples(doc)]
+    assert scores([whole]) == pytest.approx(scores(apart), abs=1e-4)
+
+
+def test_a_saved_pipeline_needs_neither_its_encoder_nor_pickle(fitted, tmp_path):
+    fitted.to_disk(tmp_path)
+    gone = {"components.reegat_rel.model.tok2vec.name": "nowhere/nothing"}
+    for loaded in (spacy.load(tmp_path, config=gone), pickle.loads(pickle.dumps(fitted))):
+        got = loaded(toy.doc(loaded, TEXTS[3]))
+        assert triples(got) == HIRED
+        assert scores([got]) == scores([fitted(toy.doc(fitted, TEXTS[3]))])
+    assert b'"dtype":"F32"' in (tmp_path / "reegat_rel" / "model").read_bytes()
+
+
+def test_settings_can_be_overridden_on_loading(trained_dir):
+    def count(text, **settings):
+        config = {"components": {"reegat_rel": settings}}
+        return len(spacy.load(trained_dir, config=config)(text)._.relations)
+
+    everything = {"threshold": 0.0, "mutual": True}
+    assert count(TEXTS[2], **everything) == 6
+    assert count(TEXTS[2], **everything, multi_label=True) == 12
+    assert count("Ada joined Acme. Bob joined Globex.", **everything, max_sentence_gap=1) == 12
+    assert count(TEXTS[2], **everything, candidates={"type_pairs": [["PER", "LOC"]]}) == 1
+
+
+def test_an_unseen_entity_type_does_not_derail_the_model(fitted):
+    doc = toy.doc(fitted, TEXTS[3])
+    doc.ents = [Span(doc, e.start, e.end, "NEW") for e in doc.ents]
+    assert triples(fitted(doc)) == HIRED
+
+
+def test_a_leading_article_does_not_matter(fitted):
+    docs = [fitted.make_doc("Ada joined the Acme.") for _ in range(2)]
+    for doc, start in zip(docs, (2, 3)):
+        doc.ents = [Span(doc, 0, 1, "PER"), Span(doc, start, 4, "ORG")]
+    first, second = fitted.pipe(docs)
+    assert triples(first) == [("Ada", "works_for", "the Acme")]
+    assert scores([first]) == pytest.approx(scores([second]))
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["", " ", "\n\n", "Ada  \n joined \t Acme", "😀😀😀", "עדה הצטרפה Acme", "Ada\x00 Acme", "\u200b"],
+)
+def test_odd_text_works(nlp, text):
+    (doc,) = nlp.pipe([text])
+    assert doc.tensor.shape[0] == len(doc)
+    assert all(0 <= r.score <= 1 for r in doc._.relations)
+
+
+@pytest.mark.parametrize("filler", ["x" * 5000, "in of " * 400 + "in"], ids=["token", "sentence"])
+def test_nothing_is_truncated(byte_encoder, filler):
+    nlp = toy.fit(toy.pipeline(byte_encoder, threshold=0.0), toy.corpus(), steps=0)
+    doc = nlp(toy.doc(nlp, f"{filler} Ada joined Acme"))
+    assert [{r.head.text, r.tail.text} for r in doc._.relations] == [{"Ada", "Acme"}]
+    (vectors,) = nlp.get_pipe("reegat_rel").model.get_ref("tok2vec").predict([doc])
+    assert vectors.any(axis=1).all()
+
+
+def test_many_entities_in_one_sentence(fitted):
+    doc = fitted(toy.doc(fitted, "Ada joined Acme , " * 300))
+    assert len({r.head.start for r in doc._.relations}) > 100
+    assert max(abs(r.head.start - r.tail.start) for r in doc._.relations) <= 65
+
+
+def test_entities_may_be_merged_before_or_after(fitted):
+    def run(before):
+        doc = fitted.make_doc("Ada joined the Acme.")
+        doc.ents = [Span(doc, 0, 1, "PER"), Span(doc, 2, 4, "ORG")]
+        merge = spacy.pipeline.merge_entities
+        return triples(fitted(merge(doc)) if before else merge(fitted(doc)))
+
+    assert run(True) == run(False) == [("Ada", "works_for", "the Acme")]
+
+
+def test_an_untrained_pipe_says_so(encoder):
+    for nlp in (toy.pipeline(encoder), spacy.blank("de")):
+        if not nlp.pipe_names:
+            nlp.add_pipe("reegat_rel")
+        with pytest.raises(ValueError, match="untrained.*reegat train"):
+            nlp("Ada joined Acme.")
+
+
+def test_a_pipeline_without_entities_says_so_but_a_doc_without_is_fine(fitted):
+    with pytest.raises(ValueError, match="nothing has set them.*entity_ruler"):
+        fitted("Ada joined Acme.")
+    assert fitted(toy.doc(fitted, "Nobody joined."))._.relations == ()
+
+
+@Language.component("idle_finder")
+def idle_finder(doc):
+    return doc
+
+
+def test_a_users_own_finder_may_leave_a_doc_untouched(encoder):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("idle_finder")
+    nlp.add_pipe("reegat_rel", config={"model": toy.model_config(encoder)})
+    assert toy.fit(nlp, toy.corpus(), steps=0)("Nobody joined.")._.relations == ()
+
+
+def test_another_librarys_attribute_is_left_alone(encoder, fitted):
+    Doc.set_extension("theirs", default="kept")
+    try:
+        with pytest.warns(UserWarning, match="Another library holds doc._.theirs"):
+            toy.pipeline(encoder, attribute="theirs")
+        toy.pipeline(encoder, attribute="ours")
+        doc = fitted(toy.doc(fitted, TEXTS[0]))
+        assert doc._.theirs == "kept"
+        assert doc._.ours == get_relations(doc) != ()
+    finally:
+        Doc.remove_extension("theirs")
+
+
+def test_threads_share_a_pipeline(nlp):
+    with ThreadPoolExecutor(8) as pool:
+        assert scores(pool.map(nlp, TEXTS * 8)) == scores(map(nlp, TEXTS * 8))
+
+
+WORKERS = """
+import multiprocessing, sys, spacy, torch
+multiprocessing.set_start_method(sys.argv[2])
+torch.set_num_threads(2)
+nlp = spacy.load(sys.argv[1])
+texts = ["Acme of Oslo hired Ada. " * 200] * 4
+def run(**options):
+    return [repr(doc._.relations) for doc in nlp.pipe(texts, batch_size=2, **options)]
+alone = run()
+assert "works_for" in alone[0] and run(n_process=2) == alone
+"""
+
+
+@pytest.mark.parametrize("method", sorted({"fork", "spawn"} & {*multiprocessing.get_all_start_methods()}))
+def test_workers_after_the_parent_has_run_and_with_no_import(trained_dir, method):
+    result = subprocess.run([sys.executable, "-c", WORKERS, trained_dir, method], timeout=200)
+    assert result.returncode == 0
