@@ -10,6 +10,7 @@ from itertools import product
 import networkx
 import pytest
 import spacy
+import toy
 import typer
 from output_samples import record
 from spacy.training import Example
@@ -18,7 +19,7 @@ from typer.testing import CliRunner
 
 import spacy_reegat
 from spacy_reegat.cli.extract import extract
-from spacy_reegat.data import Record, record_to_doc
+from spacy_reegat.data import Record, record_to_doc, record_to_json
 from spacy_reegat.extraction import journal, tasks
 from spacy_reegat.extraction.extractor import Extractor, Settings
 
@@ -161,6 +162,22 @@ def test_a_record_that_breaks_the_pipeline_fails_alone(model):
     first, error, last = extractor([tasks.Task(Record(text, place="here")) for text in texts])
     assert (first.relations[0].label, last.relations[0].label) == ("employer", "founder")
     assert str(error).startswith("here: the pipeline failed: its tokenizer changes the text")
+
+
+def test_a_shared_encoder_gives_what_nlp_pipe_gives(trained_dir):
+    gold = toy.corpus()
+    docs = spacy.load(trained_dir).pipe(item.text for item in gold)
+    expected = [[(r.head.text, r.label, r.tail.text) for r in doc._.relations] for doc in docs]
+    assert any(expected)
+    extractor = Extractor(Settings(str(trained_dir)))
+    mixed = [
+        tasks.Task(Record(item.text, item.entities), True)
+        if i % 3
+        else tasks.Task(Record(item.text))
+        for i, item in enumerate(gold)
+    ]
+    results = extractor(mixed[:20]) + extractor(mixed[20:])
+    assert [triples(record_to_json(result)) for result in results] == expected
 
 
 def test_new_words_are_not_kept(model):
