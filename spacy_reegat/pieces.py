@@ -92,6 +92,13 @@ class Piecer:
         owned = np.arange(counts.sum()) + np.repeat(start - offsets, counts)
         return Pieces(windows, np.concatenate(positions)[owned], offsets, np.array(first_windows))
 
+    def sample(self) -> Ints:
+        """Seeded windows (windows, length, 2) of random pieces, each ending in a full stop."""
+        ids = np.random.default_rng(0).integers(self.tokenizer.get_vocab_size(), size=(16, 30))
+        stop = self._encode(".").ids
+        texts = (_rows([*row.tolist(), *stop][-self.room :]) for row in ids)
+        return np.stack([np.concatenate([self.prefix, text, self.suffix]) for text in texts])
+
     def _tokenize(self, text: str, characters: Ints) -> tuple[Ints, Ints, Ints]:
         """The pieces, and for each word the range of the pieces that overlap it."""
         origin = characters[0, 0]

@@ -18,7 +18,15 @@ from .candidates import Candidates, Ints, Mentions, Reach
 from .decoding import Choice, choose, one_direction
 from .gold import Gold
 from .layers.encoder import join_sentences
-from .layers.relation_model import Batch, Schema, get_shim, label_words, load_ready_made, predict_in_parts, start_from_ready_made
+from .layers.relation_model import (
+    Batch,
+    Schema,
+    get_shim,
+    label_words,
+    load_ready_made,
+    predict_in_parts,
+    start_from_ready_made,
+)
 from .ready_made import pipe_cfg
 from .relation import Relation, set_relations
 from .survey import Survey

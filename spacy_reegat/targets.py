@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from spacy.tokens import Doc, Span
 
 from .candidates import Ints, Mentions
-from .gold import Fact, Gold, Offsets, offsets
+from .gold import Fact, Gold, offsets
 
 Floats = NDArray[np.float32]
 

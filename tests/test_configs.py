@@ -34,7 +34,9 @@ def test_entry_points_resolve():
     for entry in distribution("spacy-reegat").entry_points:
         assert callable(entry.load())
         if entry.name.startswith("spacy-reegat."):
-            assert spacy.registry.get(entry.group.removeprefix("spacy_"), entry.name) is entry.load()
+            assert (
+                spacy.registry.get(entry.group.removeprefix("spacy_"), entry.name) is entry.load()
+            )
 
 
 @pytest.mark.parametrize("name", CONFIGS)
@@ -82,5 +84,7 @@ def test_a_sourced_and_frozen_pipeline_stays_as_it_is(trained_dir, toy_file):
     steps = {"training.max_steps": 3, "paths.train": str(toy_file), "paths.dev": str(toy_file)}
     nlp, source = init_nlp(apply_overrides(config, frozen | steps)), spacy.load(trained_dir)
     train(nlp)
-    changed = [n for n, p in nlp.pipeline if p.model.to_bytes() != source.get_pipe(n).model.to_bytes()]
+    changed = [
+        n for n, p in nlp.pipeline if p.model.to_bytes() != source.get_pipe(n).model.to_bytes()
+    ]
     assert changed == ["reegat_rel"]

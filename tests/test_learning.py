@@ -149,7 +149,9 @@ def test_training_leaves_the_predicted_doc_alone(encoder):
     assert not example.predicted.has_annotation("ENT_IOB")
 
 
-@pytest.mark.parametrize("optimizer", [Adam(use_averages=True), SGD(0.1), RAdam(use_averages=False)])
+@pytest.mark.parametrize(
+    "optimizer", [Adam(use_averages=True), SGD(0.1), RAdam(use_averages=False)]
+)
 def test_optimizer_settings_that_cannot_be_honoured_are_refused(optimizer):
     with pytest.raises(ValueError, match="train with AdamW"):
         FusedAdamW(torch.nn.Linear(2, 2), optimizer).step(1.0)

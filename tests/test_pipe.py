@@ -79,7 +79,16 @@ def test_a_leading_article_does_not_matter(fitted):
 
 @pytest.mark.parametrize(
     "text",
-    ["", " ", "\n\n", "Ada  \n joined \t Acme", "😀😀😀", "עדה הצטרפה Acme", "Ada\x00 Acme", "\u200b"],
+    [
+        "",
+        " ",
+        "\n\n",
+        "Ada  \n joined \t Acme",
+        "😀😀😀",
+        "עדה הצטרפה Acme",
+        "Ada\x00 Acme",
+        "\u200b",
+    ],
 )
 def test_odd_text_works(nlp, text):
     (doc,) = nlp.pipe([text])
@@ -169,7 +178,9 @@ assert "works_for" in alone[0] and run(n_process=2) == alone
 """
 
 
-@pytest.mark.parametrize("method", sorted({"fork", "spawn"} & {*multiprocessing.get_all_start_methods()}))
+@pytest.mark.parametrize(
+    "method", sorted({"fork", "spawn"} & {*multiprocessing.get_all_start_methods()})
+)
 def test_workers_after_the_parent_has_run_and_with_no_import(trained_dir, method):
     result = subprocess.run([sys.executable, "-c", WORKERS, trained_dir, method], timeout=200)
     assert result.returncode == 0

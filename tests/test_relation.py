@@ -79,7 +79,9 @@ def test_slicing_and_joining_keeps_exactly_the_relations_inside(data):
     other = Doc(NLP.vocab, words=[f"x{i}" for i in range(10)])
     other._.relations = [Relation(other[h : h + 1], other[t : t + 1], "r") for h, t in pairs]
     joined = Doc.from_docs([other, doc[start : last + 1].as_doc(copy_user_data=True), other])
-    inside = [(f"w{h}", "r", f"w{t}") for h, t in sorted(pairs) if start <= min(h, t) <= max(h, t) <= last]
+    inside = [
+        (f"w{h}", "r", f"w{t}") for h, t in sorted(pairs) if start <= min(h, t) <= max(h, t) <= last
+    ]
     assert triples(joined) == triples(other) + inside + triples(other)
 
 

@@ -29,7 +29,9 @@ def test_direction_and_label_both_count():
     scores = summarize(outcomes(predicted, gold))
     assert precision_and_recall(predicted, gold) == pytest.approx((0.25, 0.5))
     assert scores["rel_macro_f"] == pytest.approx((2 / 3 + 0) / 2)
-    assert scores["rel_per_type"]["a"] == pytest.approx({"p": 0.5, "r": 1, "f": 2 / 3, "support": 1})
+    assert scores["rel_per_type"]["a"] == pytest.approx(
+        {"p": 0.5, "r": 1, "f": 2 / 3, "support": 1}
+    )
 
 
 def test_strict_scoring_wants_the_entity_types():

@@ -21,7 +21,10 @@ NLP = spacy.blank("en")
 
 @st.composite
 def mentions(draw):
-    starts = [True, *draw(st.lists(st.integers(0, 7).map(lambda n: n == 0), min_size=1, max_size=60))]
+    starts = [
+        True,
+        *draw(st.lists(st.integers(0, 7).map(lambda n: n == 0), min_size=1, max_size=60)),
+    ]
     doc = Doc(NLP.vocab, words=["w"] * len(starts), sent_starts=starts)
     ranges = draw(st.lists(st.tuples(st.integers(0, len(doc) - 1), st.integers(1, 4)), max_size=12))
     return Mentions(doc, [doc[start : start + length] for start, length in ranges])

@@ -9,6 +9,7 @@ import typer
 from .convert import convert
 from .evaluate import evaluate
 from .extract import extract
+from .quantize import quantize
 from .train import train
 
 app = typer.Typer(
@@ -22,9 +23,15 @@ app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options"
 app.command()(evaluate)
 app.command()(convert)
 app.command()(extract)
+app.command()(quantize)
 
 
 def main() -> None:
+    run_app(app)
+
+
+def run_app(app: typer.Typer) -> None:
+    """Show bad input as one message, with no traceback."""
     warnings.formatwarning = _format_warning
     try:
         app()

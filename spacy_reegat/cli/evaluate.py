@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 
 def evaluate(
-    model: Annotated[str, Argument(help="A trained pipeline's folder or package name.")],
+    model: Annotated[str, Argument(help="A pipeline's folder or package name, or 'ready-made'.")],
     data: Annotated[Path, Argument(help="Annotated data, in any readable format.")],
     output: Annotated[Path | None, Option("--output", "-o", help="Write scores as JSON.")] = None,
     errors: Annotated[
@@ -18,14 +18,14 @@ def evaluate(
     overwrite: Annotated[bool, Option("--overwrite", help="Replace earlier output.")] = False,
 ) -> None:
     """Score a pipeline with gold entities and end to end, and show what it gets wrong."""
-    import spacy
     from spacy.cli._util import setup_gpu
 
+    from ..saving import load_pipeline
     from ..training.report import evaluate_file
     from ..training.tables import format_scores
 
     setup_gpu(gpu_id, silent=True)
     scores = evaluate_file(
-        spacy.load(model), data, format=format, output=output, errors=errors, overwrite=overwrite
+        load_pipeline(model), data, format=format, output=output, errors=errors, overwrite=overwrite
     )
     print(format_scores(scores))

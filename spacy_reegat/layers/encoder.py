@@ -12,6 +12,7 @@ from thinc.api import Model, torch2xp, xp2torch
 from thinc.types import Floats2d
 
 from .. import ready_made
+from ..nn.int8 import Int8Transformer
 from ..nn.transformer import Transformer, WordEncoder
 from ..pieces import Passage, Piecer
 from ..sentences import sentence_bounds
@@ -49,15 +50,31 @@ class EncoderShim(TorchShim):
         }
         self.module = self._wrap(transformer)
 
+    def quantize(self) -> None:
+        from ..nn.int8_export import export_int8
+
+        if "int8" in self.cfg:
+            raise ValueError("The pipeline is already in int8.")
+        transformer = self.module.transformer
+        graph = export_int8(transformer, torch.from_numpy(self.piecer.sample()))
+        self.cfg["int8"] = {"width": transformer.width, "size": len(graph)}
+        module = self.build()
+        module.transformer.graph = torch.frombuffer(bytearray(graph), dtype=torch.uint8)
+        self.module = module
+
     def build(self) -> WordEncoder:
+        if "int8" in self.cfg:
+            return self._wrap(Int8Transformer(**self.cfg["int8"]))
         return self._wrap(Transformer.from_config(self.cfg["transformer"]))
 
-    def _wrap(self, transformer: Transformer) -> WordEncoder:
+    def _wrap(self, transformer: Transformer | Int8Transformer) -> WordEncoder:
         max_pieces = min(self.settings["max_pieces"], self.cfg["piece_limit"])
         self.piecer = Piecer(self.cfg["tokenizer"], max_pieces=max_pieces)
-        scale = self.settings["learn_rate_scale"]
-        by_size = min(_MINILM_SIZE / (transformer.depth * transformer.width), 1.0)
-        self.learn_rate_scale = _MINILM_LEARN_RATE_SCALE * by_size if scale is None else scale
+        if self.settings["learn_rate_scale"] is not None:
+            self.learn_rate_scale = self.settings["learn_rate_scale"]
+        elif isinstance(transformer, Transformer):
+            by_size = min(_MINILM_SIZE / (transformer.depth * transformer.width), 1.0)
+            self.learn_rate_scale = _MINILM_LEARN_RATE_SCALE * by_size
         return WordEncoder(transformer, batch_pieces=self.settings["batch_pieces"])
 
 

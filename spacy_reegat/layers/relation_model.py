@@ -96,7 +96,9 @@ def get_shim(model: Model) -> NetworkShim:
 
 def describe(model: Model) -> str:
     """Equal for two models built from the same settings."""
-    return repr([(node.name, [vars(s).get("settings") for s in node.shims]) for node in model.walk()])
+    return repr(
+        [(node.name, [vars(s).get("settings") for s in node.shims]) for node in model.walk()]
+    )
 
 
 def load_ready_made(model: Model) -> None:

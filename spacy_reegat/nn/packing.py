@@ -49,7 +49,12 @@ class _Gather(torch.autograd.Function):
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None, None, None]:  # type: ignore[override]
         index, padding = context.back
         gradient = gradient.contiguous().index_select(0, index)
-        return gradient if padding is None else gradient.index_fill_(0, padding, 0), None, None, None
+        return (
+            gradient if padding is None else gradient.index_fill_(0, padding, 0),
+            None,
+            None,
+            None,
+        )
 
 
 def use_packed_attention(model: Any) -> None:

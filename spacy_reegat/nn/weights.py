@@ -8,15 +8,19 @@ _SCALE = ":scale"
 _SMALL = 2**14
 
 
+def quantize_rows(matrix: torch.Tensor, limit: int) -> tuple[torch.Tensor, torch.Tensor]:
+    """Integers up to `limit`, and the scales (rows, 1) that bring them back."""
+    scale = matrix.abs().amax(1, keepdim=True).clamp(min=1e-12) / limit
+    return (matrix / scale).round().to(torch.int8), scale
+
+
 def dump_weights(module: nn.Module, *, compact: bool = False) -> bytes:
     """With `compact`, large matrices are stored as int8 with one scale per row."""
     tensors = {}
     for name, tensor in module.state_dict().items():
         tensor = tensor.detach().cpu().contiguous()
         if compact and tensor.ndim == 2 and tensor.numel() >= _SMALL:
-            scale = tensor.abs().amax(1, keepdim=True).clamp(min=1e-12) / 127
-            tensors[name + _SCALE] = scale
-            tensor = (tensor / scale).round().to(torch.int8)
+            tensor, tensors[name + _SCALE] = quantize_rows(tensor, 127)
         tensors[name] = tensor
     return safetensors.torch.save(tensors)
 

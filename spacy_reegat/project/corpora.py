@@ -8,8 +8,8 @@ from importlib.resources import files
 from pathlib import Path
 from urllib.request import urlopen
 
-from ..data import Record, Report, read_records
 from ..output import write
+from ..training.corpus import read_annotated
 from ..training.prepare import split_dev
 
 SAMPLE = Path("assets/sample.jsonl")
@@ -22,10 +22,10 @@ def prepare_corpus(name: str, *, folder: Path = Path("corpus"), source: str = ""
     """
     corpora = json.loads(files(__package__).joinpath("corpora.json").read_text())
     if name == "sample":
-        splits = dict(zip(("train", "test"), split_dev(_read(SAMPLE))))
+        splits = dict(zip(("train", "test"), split_dev(read_annotated(SAMPLE))))
     elif name in corpora:
         splits = {
-            split: _read(fetch(entry, folder=folder / "downloads", source=source))
+            split: read_annotated(fetch(entry, folder=folder / "downloads", source=source))
             for split, entry in corpora[name].items()
         }
     else:
@@ -68,10 +68,3 @@ def _verify(path: Path, expected: str, *, origin: str) -> None:
     found = hashlib.sha256(path.read_bytes()).hexdigest()
     if found != expected:
         raise ValueError(f"{origin} has the SHA-256 checksum {found}, not {expected}.")
-
-
-def _read(path: Path) -> list[Record]:
-    report = Report()
-    records = list(read_records(path, report=report))
-    print(f"{path}: {report.summary()}")
-    return records

@@ -13,6 +13,8 @@ from spacy.training.loop import DIR_MODEL_LAST
 from ..data import Link, Record, read_records
 from ..output import write
 from ..output.wikidata import PROPERTIES
+from ..quantize import torch_shims
+from ..saving import save_pipeline
 from ..training.config import Options, shipped_config
 from ..training.evaluate import predict
 from ..training.prepare import split_dev
@@ -67,6 +69,20 @@ def fill_in(teacher: Path, records: Sequence[Record]) -> Iterator[Record]:
             yield replace(record, relations=record.relations + added)
 
 
+def export(model: Path, output: Path) -> None:
+    """Save with int8 weights, and without the training's sections and strings."""
+    nlp = spacy.blank("en")
+    trained = spacy.load(model)
+    for name in trained.pipe_names:
+        nlp.add_pipe(name, config=trained.get_pipe_config(name))
+        nlp.get_pipe(name).from_bytes(trained.get_pipe(name).to_bytes(exclude=["vocab"]))  # type: ignore[attr-defined]
+    for shim in torch_shims(nlp):
+        shim.compact = True
+    nlp.config["nlp"]["batch_size"] = trained.batch_size
+    nlp.meta.update(name="reegat", version="1.0.0", license="Apache-2.0")
+    save_pipeline(nlp, output)
+
+
 def _stage(
     folder: Path,
     start: Path | None,
@@ -89,5 +105,11 @@ def _stage(
         write(records, folder / "train.jsonl", overwrite=True)
         write(dev, folder / "dev.jsonl", overwrite=True)
         options = Options(config=folder / "stage.cfg", epochs=epochs, tune_threshold=False)
-        train(folder / "train.jsonl", folder, dev_path=folder / "dev.jsonl", options=options, overwrite=True)
+        train(
+            folder / "train.jsonl",
+            folder,
+            dev_path=folder / "dev.jsonl",
+            options=options,
+            overwrite=True,
+        )
     return folder / DIR_MODEL_LAST

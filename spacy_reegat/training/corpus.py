@@ -9,7 +9,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
-from ..data import Record, read_records, record_to_doc
+from ..data import Record, Report, read_records, record_to_doc
 from ..gold import SPANS_KEY
 from ..pipe import RelationExtractor
 
@@ -28,11 +28,21 @@ def make_corpus(
             finds_entities = bool(entity_finders(nlp))
             cache[nlp] = [
                 make_example(nlp, record, entities=not finds_entities, raw_text=raw_text)
-                for record in read_records(path)
+                for record in read_annotated(path, quiet=True)
             ]
         return iter(cache[nlp])
 
     return read
+
+
+def read_annotated(path: Path, *, format: str | None = None, quiet: bool = False) -> list[Record]:
+    """Read data that must hold relations, and print what was read and what was left out."""
+    report = Report()
+    records = list(read_records(path, format=format, report=report))
+    report.require_relations()
+    if report.notes or not quiet:
+        print(f"{path}: {report.summary()}")
+    return records
 
 
 def make_example(nlp: Language, record: Record, *, entities: bool, raw_text: bool) -> Example:

@@ -58,9 +58,8 @@ def score(nlp: Language, results: Mapping[str, list[Result] | None]) -> dict[str
             scores[mode]["semeval_macro_f"] = semeval.official_score(r.outcomes for r in found)
         if mode == "end_to_end":
             loose = (o for r in found for o in compare(r.predicted, r.gold, strict=False))
-            scores[mode]["rel_untyped"] = {
-                key: value for key, value in zip("prf", summarize(loose).values())
-            }
+            untyped = summarize(loose)
+            scores[mode]["rel_untyped"] = {key: untyped[f"rel_micro_{key}"] for key in "prf"}
             scores[mode]["entities"] = _entity_score(relation_pipes(nlp)[0], found).to_dict()
     return scores
 

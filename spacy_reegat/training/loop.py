@@ -1,6 +1,5 @@
 """spaCy's training loop, with checkpoints that an interruption cannot spoil."""
 
-import shutil
 import sys
 from itertools import chain, repeat
 from pathlib import Path
@@ -19,6 +18,8 @@ from spacy.training.loop import (
 )
 from spacy.util import resolve_dot_names
 from tqdm import tqdm
+
+from ..saving import save_pipeline
 
 
 def run_loop(nlp: Language, output: Path) -> None:
@@ -53,27 +54,12 @@ def run_loop(nlp: Language, output: Path) -> None:
                 continue
             update_meta(settings, nlp, info)
             if is_best:
-                save(prepare(nlp), output / DIR_MODEL_BEST)
+                save_pipeline(prepare(nlp), output / DIR_MODEL_BEST)
             with tqdm.external_write_mode():
                 log_step(info)
     finally:
         progress.close()
         finish_log()
-    save(prepare(nlp), output / DIR_MODEL_LAST)
+    save_pipeline(prepare(nlp), output / DIR_MODEL_LAST)
     if not (output / DIR_MODEL_BEST).exists():
-        save(prepare(nlp), output / DIR_MODEL_BEST)
-
-
-def save(nlp: Language, path: Path) -> None:
-    """Write beside the target, then swap."""
-    new, old = path.with_name(f".{path.name}.new"), path.with_name(f".{path.name}.old")
-    for leftover in (new, old):
-        shutil.rmtree(leftover, ignore_errors=True)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    nlp.to_disk(new)
-    try:
-        if path.exists():
-            path.rename(old)
-    finally:
-        new.rename(path)
-    shutil.rmtree(old, ignore_errors=True)
+        save_pipeline(prepare(nlp), output / DIR_MODEL_BEST)

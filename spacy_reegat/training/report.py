@@ -6,8 +6,8 @@ from typing import Any
 import srsly
 from spacy.language import Language
 
-from ..data import Report, read_records
-from .corpus import relation_pipes
+from ..output import write_comparison
+from .corpus import read_annotated, relation_pipes
 from .diagnosis import find_mistakes, marked_record, tally
 from .evaluate import predict, score
 
@@ -30,10 +30,7 @@ def evaluate_file(
         if path.exists() and not overwrite:
             raise FileExistsError(f"{path} exists. Choose another name, or pass --overwrite.")
         path.parent.mkdir(parents=True, exist_ok=True)
-    report = Report()
-    records = list(read_records(data, format=format, report=report))
-    report.require_relations()
-    print(f"{data}: {report.summary()}")
+    records = read_annotated(data, format=format)
     results = predict(nlp, records)
     scores, pipe = score(nlp, results), relation_pipes(nlp)[0]
     if unknown := {r.label for record in records for r in record.relations} - set(pipe.labels):
@@ -47,8 +44,6 @@ def evaluate_file(
     if errors is not None and errors.suffix.lower() == ".jsonl":
         srsly.write_jsonl(errors, (mistake.to_json() for mistake in mistakes))
     elif errors is not None:
-        from ..output import write_comparison
-
         wrong = {id(mistake.result): mistake.result for mistake in mistakes}
         write_comparison(map(marked_record, wrong.values()), errors, overwrite=overwrite)
     return scores

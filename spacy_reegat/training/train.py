@@ -10,10 +10,11 @@ from spacy.training.initialize import init_nlp
 from spacy.training.loop import DIR_MODEL_BEST, DIR_MODEL_LAST
 from spacy.util import load_config, resolve_dot_names
 
-from ..data import Record, Report, read_records
+from ..data import Record
 from ..data.writing import write_jsonl
 from . import prepare
 from .config import Options, apply_overrides, fit_schedule, make_config
+from .corpus import read_annotated
 from .loop import run_loop
 from .threshold import pick_threshold
 
@@ -81,10 +82,7 @@ def _datasets(
 
 
 def _read(path: Path, format: str | None, nlp: Language) -> list[Record]:
-    report = Report()
-    records = list(read_records(path, format=format, report=report))
-    report.require_relations()
-    print(f"{path}: {report.summary()}")
+    records = read_annotated(path, format=format)
     return [part for record in records for part in prepare.cut_passages(record, nlp)]
 
 

@@ -1,0 +1,21 @@
+"""Writing a table into a docs page, between `<!-- NAME -->` and `<!-- /NAME -->`."""
+
+import re
+from pathlib import Path
+
+DOCS = Path(__file__).resolve().parents[1] / "docs"
+
+
+def markdown(header, rows):
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)
+
+
+def write_table(page, name, header, rows):
+    table, path = markdown(header, rows), DOCS / page
+    print(table)
+    pattern = re.compile(rf"(<!-- {name} -->\n).*?(<!-- /{name} -->)", re.DOTALL)
+    text, found = pattern.subn(lambda match: f"{match[1]}{table}\n{match[2]}", path.read_text())
+    if not found:
+        raise ValueError(f"{path} has no place for the table '{name}'.")
+    path.write_text(text)
