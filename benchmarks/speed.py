@@ -204,7 +204,7 @@ def starting(_):
         ],
         [
             "Added to `spacy.blank` by installing the package",
-            fresh("import spacy, spacy_transformers", "import spacy_reegat.factory"),
+            fresh("import spacy, spacy_transformers", "import spacy_reegat_plugin"),
         ],
         ["`spacy_reegat.load()`, after imports", fresh(loaded, "spacy_reegat.load()")],
     ]

@@ -1,6 +1,5 @@
 """The `reegat_rel` pipeline component."""
 
-import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
@@ -18,21 +17,15 @@ from .candidates import Candidates, Ints, Mentions, Reach
 from .decoding import Choice, choose, one_direction
 from .gold import Gold
 from .layers.encoder import join_sentences
-from .layers.relation_model import (
-    Batch,
-    Schema,
-    get_shim,
-    label_words,
-    load_ready_made,
-    predict_in_parts,
-    start_from_ready_made,
-)
+from .layers.ready_weights import load_ready_made, start_from_ready_made
+from .layers.relation_model import Batch, Schema, get_shim, label_words, predict_in_parts
 from .ready_made import pipe_cfg
 from .relation import Relation, set_relations
-from .survey import Survey
+from .survey import Survey, report_gaps
 from .targets import GoldMentions, Targets, check_labels, probabilities
 from .windows import Window, make_windows
 
+_LEARNED = {"max_sentence_gap", "max_distance", "reflexive", "multi_label", "mutual", "binary"}
 _LOADING = Lock()
 
 
@@ -144,7 +137,7 @@ class RelationExtractor(TrainablePipe):
         set_dropout_rate(self.model, drop)
         logits, backprop = self.model.begin_update(Batch([e.predicted for e in examples], windows))
         loss, gradient = targets.loss(self.model.ops.to_numpy(logits), binary=self.cfg["binary"])
-        backprop(self.model.ops.asarray(gradient))
+        backprop(self.model.ops.xp.asarray(gradient))
         if sgd:
             self.finish_update(sgd)
         losses[self.name] += loss
@@ -174,13 +167,11 @@ class RelationExtractor(TrainablePipe):
             )
         self.cfg = {"labels": labels, **survey.settings(), **self.overrides}
         self.cfg["binary"] = self.binary_loss or self._setting("multi_label")
-        self._check_data(get_examples())
-        names = [Doc(self.vocab, words=label_words(label).split() or ["_"]) for label in labels]
-        for upstream_name, upstream in nlp.components if nlp is not None else ():
-            if nlp is not None and self.name in getattr(upstream, "listening_components", ()):
-                if upstream_name not in nlp.disabled:
-                    join_sentences(upstream.model, self.reach.max_sentence_gap > 0)
-                names = [upstream(name) for name in names]
+        report_gaps(map(self._gold_pairs, get_examples()), self.reach)
+        for name, upstream in self._upstream(nlp):
+            if nlp is not None and name not in nlp.disabled:
+                join_sentences(upstream.model, self.reach.max_sentence_gap > 0)
+        names = self._label_docs(nlp)
         sample = [example.predicted for example in islice(get_examples(), 10)]
         self.model.initialize(X=Batch(sample, []), Y=Schema(names, sorted(survey.types)))
         if from_ready_made:
@@ -199,11 +190,13 @@ class RelationExtractor(TrainablePipe):
 
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "RelationExtractor":
         self._leave_ready_made()
-        return super().from_bytes(data, exclude=exclude)
+        super().from_bytes(data, exclude=exclude)
+        return self._check_loaded()
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "RelationExtractor":
         self._leave_ready_made()
-        return super().from_disk(path, exclude=exclude)
+        super().from_disk(path, exclude=exclude)
+        return self._check_loaded()
 
     def _load_ready_made(self) -> None:
         with _LOADING:
@@ -239,23 +232,22 @@ class RelationExtractor(TrainablePipe):
                 targets.add(mentions, window.pairs)
         return windows, targets
 
-    def _check_data(self, examples: Iterable[Example]) -> None:
-        misaligned, uncovered = [], []
-        for example in examples:
-            mentions, pairs = self._gold_pairs(example)
-            misaligned += [f"'{entity.text}'" for entity in mentions.misaligned]
-            names = mentions.gold.mentions
-            uncovered += [
-                f"'{names[head][0]}' {label} '{names[tail][0]}'"
-                for head, tail, label in mentions.uncovered(pairs)
-            ]
-        for cases, problem in (
-            (misaligned, "entities miss token boundaries, and are widened to whole tokens"),
-            (uncovered, f"relations have no candidate pair within {self.reach}, and go unlearned"),
-        ):
-            if cases:
-                examples_text = "; ".join(cases[:3])
-                warnings.warn(f"{len(cases)} gold {problem}: {examples_text}", stacklevel=2)
+    def _label_docs(self, nlp: Language | None) -> list[Doc]:
+        """The labels' words, run through the shared encoder if there is one."""
+        docs = [Doc(self.vocab, words=label_words(label).split() or ["_"]) for label in self.labels]
+        for _, upstream in self._upstream(nlp):
+            docs = list(map(upstream, docs))
+        return docs
+
+    def _upstream(self, nlp: Language | None) -> list[tuple[str, Any]]:
+        components = nlp.components if nlp is not None else []
+        return [c for c in components if self.name in getattr(c[1], "listening_components", ())]
+
+    def _check_loaded(self) -> "RelationExtractor":
+        shim = get_shim(self.model)
+        if shim.is_ready and (len(self.labels) != shim.cfg["labels"] or _LEARNED - self.cfg.keys()):
+            raise ValueError(f"The 'cfg' file of '{self.name}' does not fit its model.")
+        return self
 
     def _require_weights(self) -> None:
         self._load_ready_made()

@@ -1,11 +1,13 @@
 """What the training data says about labels and reach."""
 
 import math
+import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from .candidates import Mentions
+from .candidates import Ints, Mentions, Reach
 from .gold import Gold, offsets
+from .targets import GoldMentions
 
 _COVERAGE = 0.98
 """A stray sentence break in a few examples must not make a model relate across sentences."""
@@ -64,3 +66,22 @@ class Survey:
             ]
             if gaps:
                 self.gaps.append(min(gaps))
+
+
+def report_gaps(candidates: Iterable[tuple[GoldMentions, Ints]], reach: Reach) -> None:
+    """Warn of the gold annotations that training cannot use as they are."""
+    misaligned, uncovered = [], []
+    for mentions, pairs in candidates:
+        misaligned += [f"'{entity.text}'" for entity in mentions.misaligned]
+        names = mentions.gold.mentions
+        uncovered += [
+            f"'{names[head][0]}' {label} '{names[tail][0]}'"
+            for head, tail, label in mentions.uncovered(pairs)
+        ]
+    limits = f"max_sentence_gap = {reach.max_sentence_gap}, max_distance = {reach.max_distance}"
+    for cases, problem in (
+        (misaligned, "entities miss token boundaries, and are widened to whole tokens"),
+        (uncovered, f"relations have no candidate pair ({limits}), and cannot be learned"),
+    ):
+        if cases:
+            warnings.warn(f"{len(cases)} gold {problem}: {'; '.join(cases[:3])}", stacklevel=2)

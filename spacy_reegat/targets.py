@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from spacy.tokens import Doc, Span
 
 from .candidates import Ints, Mentions
-from .gold import Fact, Gold, offsets
+from .gold import Fact, Gold, Offsets, offsets
 
 Floats = NDArray[np.float32]
 
@@ -31,14 +31,15 @@ class GoldMentions(Mentions):
                     )
         self.gold = gold
         self.misaligned: list[Span] = []
-        spans, sources = [], {}  # type: list[Span], dict[Offsets, list[Offsets]]
+        spans: list[Span] = []
+        sources: dict[Offsets, list[Offsets]] = {}
         for entity in gold.entities:
-            span = doc.char_span(*offsets(entity), entity.label_, alignment_mode="expand")
-            assert span is not None
-            if offsets(span) != offsets(entity):
+            moved = doc.char_span(*offsets(entity), entity.label_, alignment_mode="expand")
+            assert moved is not None
+            if offsets(moved) != offsets(entity):
                 self.misaligned.append(entity)
-            spans.append(span)
-            sources.setdefault(offsets(span), []).append(offsets(entity))
+            spans.append(moved)
+            sources.setdefault(offsets(moved), []).append(offsets(entity))
         super().__init__(doc, spans)
         self.sources = [sources[offsets(span)] for span in self.spans]
         self.identities = [

@@ -14,7 +14,7 @@ from toy import record, triples
 from spacy_reegat import write
 from spacy_reegat.cli import main
 from spacy_reegat.data import Entity, Link, Record, read_records
-from spacy_reegat.training import loop, prepare
+from spacy_reegat.training import loop, negatives, passages, split
 from spacy_reegat.training.config import fit_schedule, shipped_config
 
 BLANK = spacy.blank("en")
@@ -145,11 +145,11 @@ def test_evaluate_scores_and_diagnoses(reegat, trained_dir, tmp_path):
 
 def test_the_dev_split_is_seeded_and_leaves_no_label_or_text_behind():
     records = [record(f"Ada of Acme {i // 2}", (0, f"label{i % 60}", 1)) for i in range(100)]
-    train, dev = prepare.split_dev(records)
-    assert (train, dev) == prepare.split_dev(records)
+    train, dev = split.split_dev(records)
+    assert (train, dev) == split.split_dev(records)
     assert dev and len(train) + len(dev) == 100
     assert not {r.text for r in train} & {r.text for r in dev}
-    assert prepare.labels_of(train) == prepare.labels_of(records)
+    assert split.labels_of(train) == split.labels_of(records)
 
 
 @given(st.sets(st.tuples(st.integers(0, 395), st.integers(1, 4)), max_size=30))
@@ -163,7 +163,7 @@ def test_cutting_a_long_doc_loses_nothing(links):
             for r in item.relations
         )
 
-    parts = list(prepare.cut_passages(whole, BLANK))
+    parts = list(passages.cut_passages(whole, BLANK))
     assert len(parts) > 3 and "".join(part.text for part in parts) == text
     assert sum(len(part.entities) for part in parts) == 400
     assert sum(len(part.relations) for part in parts) == len(links)
@@ -174,12 +174,12 @@ def test_cutting_a_long_doc_loses_nothing(links):
 
 def test_spliced_records_are_sound(tmp_path):
     records = [replace(r, judged=[(0, 1)]) for r in toy.corpus()[::4] + toy.corpus()[1::4]]
-    assert prepare.lacks_unrelated_pairs(records) and not prepare.lacks_unrelated_pairs(
+    assert negatives.lacks_unrelated_pairs(records) and not negatives.lacks_unrelated_pairs(
         toy.corpus()
     )
-    write(prepare.splice(records, "en"), tmp_path / "spliced.jsonl")
+    write(negatives.splice(records, "en"), tmp_path / "spliced.jsonl")
     spliced = list(read_records(tmp_path / "spliced.jsonl"))
-    assert spliced and not prepare.lacks_unrelated_pairs(spliced)
+    assert spliced and not negatives.lacks_unrelated_pairs(spliced)
     assert all(r.text[e.start : e.end] in toy.TYPES for r in spliced for e in r.entities)
 
 

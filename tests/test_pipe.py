@@ -1,7 +1,9 @@
 """The component in use."""
 
+import json
 import multiprocessing
 import pickle
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -14,6 +16,8 @@ from spacy.tokens import Doc, Span
 from toy import triples
 
 from spacy_reegat import get_relations
+from spacy_reegat.nn.transformer import Transformer
+from spacy_reegat.relation import register_attribute
 
 TEXTS = [record.text for record in toy.corpus()[:8]]
 HIRED = [("Acme", "based_in", "Oslo"), ("Ada", "works_for", "Acme")]
@@ -160,6 +164,23 @@ def test_another_librarys_attribute_is_left_alone(encoder, fitted):
         Doc.remove_extension("theirs")
 
 
+def test_being_installed_takes_no_attribute():
+    code = "import spacy; spacy.blank('en'); assert not spacy.tokens.Doc.has_extension('relations')"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_a_library_that_takes_the_attribute_by_force_keeps_it(fitted):
+    Doc.set_extension("relations", default=None, force=True)
+    try:
+        doc = toy.doc(fitted, TEXTS[0])
+        doc._.relations = [{"theirs": 1}]
+        assert len(get_relations(fitted(doc))) == 1
+        assert doc._.relations == [{"theirs": 1}]
+    finally:
+        Doc.remove_extension("relations")
+        register_attribute("relations")
+
+
 def test_threads_share_a_pipeline(nlp):
     with ThreadPoolExecutor(8) as pool:
         assert scores(pool.map(nlp, TEXTS * 8)) == scores(map(nlp, TEXTS * 8))
@@ -184,3 +205,39 @@ assert "works_for" in alone[0] and run(n_process=2) == alone
 def test_workers_after_the_parent_has_run_and_with_no_import(trained_dir, method):
     result = subprocess.run([sys.executable, "-c", WORKERS, trained_dir, method], timeout=200)
     assert result.returncode == 0
+
+
+def flip_a_weight(path):
+    data = bytearray(path.read_bytes())
+    data[-500] ^= 1
+    path.write_bytes(data)
+
+
+def replace_text(old, new):
+    return lambda path: path.write_bytes(path.read_bytes().replace(old, new))
+
+
+@pytest.mark.parametrize(
+    ("file", "damage", "message"),
+    [
+        ("tok2vec/model", lambda p: p.write_bytes(p.read_bytes()[:9999]), "file is damaged"),
+        ("reegat_rel/model", lambda p: p.write_bytes(b""), "file is damaged"),
+        ("tok2vec/model", flip_a_weight, "do not match their checksum"),
+        ("reegat_rel/model", replace_text(b"version\x01", b"version\x02"), "Upgrade spacy-reegat"),
+        ("reegat_rel/cfg", lambda p: p.unlink(), "does not fit its model"),
+        ("config.cfg", replace_text(b"width = 16", b"width = 18"), "does not fit config.cfg"),
+    ],
+)
+def test_a_damaged_pipeline_gives_a_clear_error(trained_dir, tmp_path, file, damage, message):
+    damage(shutil.copytree(trained_dir, tmp_path / "copy") / file)
+    with pytest.raises(ValueError, match=message):
+        spacy.load(tmp_path / "copy")
+
+
+def test_a_saved_encoder_config_cannot_ask_for_remote_code(encoder):
+    settings = json.loads((encoder / "config.json").read_text())
+    settings["auto_map"] = {"AutoModel": "nowhere/nothing--code.Model"}
+    settings["attn_implementation"] = settings["_attn_implementation"] = "nowhere/kernel"
+    model = Transformer.from_config(json.dumps(settings)).model
+    assert type(model).__name__ == "BertModel"
+    assert "nowhere" not in repr(vars(model.config))

@@ -35,7 +35,7 @@ def run_app(app: typer.Typer) -> None:
     warnings.formatwarning = _format_warning
     try:
         app()
-    except (ValueError, OSError) as error:
+    except (ValueError, OSError, ImportError) as error:
         sys.exit(f"Error: {error}")
 
 

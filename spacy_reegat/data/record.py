@@ -1,6 +1,6 @@
 """The one record that every reader makes and every writer takes."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 
@@ -21,6 +21,9 @@ class Entity:
     label: str
     kb_id: str = ""
     cluster: str = ""
+
+    def shifted(self, by: int) -> "Entity":
+        return replace(self, start=self.start + by, end=self.end + by)
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,15 +5,14 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any
 
-import spacy
 from spacy.language import Language
 from spacy.tokens import Doc
-
-import spacy_reegat
 
 from ..data import DataError, Record, doc_to_record, record_to_doc
 from ..gold import SPANS_KEY
 from ..output.evidence import sentence_offsets
+from ..ready_made import NAME
+from ..saving import load_pipeline
 from .parts import join, split
 from .tasks import BATCH_CHARACTERS, Task, batches
 
@@ -31,7 +30,7 @@ class Settings:
             raise ValueError(f"The threshold must be from 0 to 1, not {self.threshold}.")
 
     def load(self) -> Language:
-        return spacy_reegat.load() if self.model is None else spacy.load(self.model)
+        return load_pipeline(self.model or NAME)
 
 
 class Extractor:

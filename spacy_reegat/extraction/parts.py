@@ -53,9 +53,7 @@ def _cut(record: Record, start: int, limit: int) -> int:
 
 
 def _shift(entity: Entity, offset: int) -> Entity:
-    return (
-        replace(entity, start=entity.start + offset, end=entity.end + offset) if offset else entity
-    )
+    return entity.shifted(offset) if offset else entity
 
 
 def _clip(ranges: list[Range] | None, start: int, end: int) -> list[Range] | None:

@@ -16,7 +16,7 @@ from ..nn.int8 import Int8Transformer
 from ..nn.transformer import Transformer, WordEncoder
 from ..pieces import Passage, Piecer
 from ..sentences import sentence_bounds
-from .shim import TorchShim
+from .shim import CheckedModel, TorchShim
 
 NAME = "reegat_encoder"
 
@@ -94,7 +94,7 @@ def build_encoder(
         "learn_rate_scale": learn_rate_scale,
         "mixed_precision": mixed_precision,
     }
-    return Model(
+    return CheckedModel(
         NAME,
         _forward,
         init=_initialize,

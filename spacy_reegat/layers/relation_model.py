@@ -1,26 +1,23 @@
 """The thinc model of the pipe: any tok2vec, then the torch network."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import srsly
 from spacy import registry
 from spacy.tokens import Doc
 from spacy.training.batchers import minibatch_by_words
 from thinc.api import Model, torch2xp, xp2torch
 from thinc.types import Floats2d
 
-from .. import ready_made
 from ..candidates import Ints
 from ..nn.network import PartBuilder, RelationNetwork
-from ..nn.weights import read_weights
-from ..pieces import Passage
 from ..windows import Window
 from . import encoder
-from .shim import TorchShim
+from .shim import CheckedModel, TorchShim
+from .word_vectors import Reader, make_reader
 
 _WORDS_PER_PART = 8192
 
@@ -77,7 +74,7 @@ def build_relation_model(
         "mark_entities": mark_entities,
         "mixed_precision": mixed_precision,
     }
-    return Model(
+    return CheckedModel(
         "reegat",
         _forward,
         init=_initialize,
@@ -92,29 +89,6 @@ def get_shim(model: Model) -> NetworkShim:
     shim = model.shims[0]
     assert isinstance(shim, NetworkShim)
     return shim
-
-
-def describe(model: Model) -> str:
-    """Equal for two models built from the same settings."""
-    return repr(
-        [(node.name, [vars(s).get("settings") for s in node.shims]) for node in model.walk()]
-    )
-
-
-def load_ready_made(model: Model) -> None:
-    """Fill a model that has the default settings with the ready-made weights."""
-    encoder.get_shim(model.get_ref("tok2vec")).from_bytes(ready_made.shim_bytes("tok2vec"))
-    get_shim(model).from_bytes(ready_made.shim_bytes("reegat_rel"))
-
-
-def start_from_ready_made(model: Model) -> None:
-    """Copy the ready-made network's weights, but for those that belong to its labels and types."""
-    source = read_weights(srsly.msgpack_loads(ready_made.shim_bytes("reegat_rel"))["weights"])
-    own = get_shim(model).module.state_dict()
-    for name, tensor in source.items():
-        is_general = not name.startswith(("relations", "head.output", "head.features.type_"))
-        if is_general and name in own and own[name].shape == tensor.shape:
-            own[name].copy_(tensor)
 
 
 def label_words(label: str) -> str:
@@ -141,41 +115,9 @@ def _forward(model: Model, batch: Batch, is_train: bool) -> tuple[Floats2d, Call
     return logits, lambda d_logits: backprop_words(*backprop_logits(d_logits))
 
 
-def _reader(model: Model, docs: list[Doc], is_train: bool) -> Callable[[list[Window]], Any]:
-    """A function from windows to their word vectors, their first tokens if the tok2vec has any,
-    and the backward pass.
-    """
-    tok2vec, xp = model.get_ref("tok2vec"), model.ops.xp
-
-    def encode_windows(windows: list[Window]) -> Any:
-        if not windows:
-            return None, None, lambda _: None
-        passages = [Passage(w.mentions.doc, w.bounds(), _marks(model, w)) for w in windows]
-        return encoder.encode(tok2vec, passages, is_train)
-
-    def slice_docs(windows: list[Window]) -> Any:
-        places = [(index[id(w.mentions.doc)], w.start, w.end) for w in windows]
-
-        def backprop(d_words: Any) -> None:
-            d_vectors = [xp.zeros_like(doc_vectors) for doc_vectors in vectors]
-            offset = 0
-            for doc, start, end in places:
-                d_vectors[doc][start:end] += d_words[offset : offset + end - start]
-                offset += end - start
-            backprop_docs(d_vectors)
-
-        parts = [model.ops.asarray(vectors[doc][start:end]) for doc, start, end in places]
-        return xp.concatenate(parts) if parts else None, None, backprop
-
-    if tok2vec.name == encoder.NAME:
-        return encode_windows
-    vectors, backprop_docs = tok2vec(docs, is_train)
-    index = {id(doc): i for i, doc in enumerate(docs)}
-    return slice_docs
-
-
-def _marks(model: Model, window: Window) -> Sequence[tuple[int, int]]:
-    return window.ranges().T.tolist() if get_shim(model).settings["mark_entities"] else ()
+def _reader(model: Model, docs: list[Doc], is_train: bool) -> Reader:
+    marks = get_shim(model).settings["mark_entities"]
+    return make_reader(model.get_ref("tok2vec"), docs, is_train=is_train, mark_entities=marks)
 
 
 def _score(
@@ -193,7 +135,7 @@ def _score(
 
     def backprop(d_logits: Floats2d) -> list[Any]:
         logits.backward(xp2torch(d_logits, device=shim.device))
-        return [torch2xp(tensor.grad, ops=model.ops) for tensor in inputs]
+        return [torch2xp(tensor.grad, ops=model.ops) for tensor in inputs]  # type: ignore[arg-type]
 
     return torch2xp(logits, ops=model.ops), backprop  # type: ignore[return-value]
 

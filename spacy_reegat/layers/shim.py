@@ -2,13 +2,14 @@
 
 import multiprocessing
 import os
+import zlib
 from collections.abc import Callable
 from functools import cache
 from typing import Any
 
 import srsly
 import torch
-from thinc.api import Optimizer, Shim, get_torch_default_device
+from thinc.api import Model, Optimizer, Shim, get_torch_default_device
 from torch import nn
 
 from ..nn.kernels import use_quick_kernels
@@ -17,6 +18,20 @@ from ..store import check_version
 from .optimizer import FusedAdamW
 
 FORMAT_VERSION = 1
+
+
+class CheckedModel(Model):
+    """A thinc model that says so when its file cannot be loaded."""
+
+    def from_bytes(self, bytes_data: bytes) -> "CheckedModel":
+        try:
+            super().from_bytes(bytes_data)
+        except Exception as error:  # msgpack, safetensors and torch each fail in their own way
+            raise ValueError(
+                f"Cannot load the saved '{self.name}' model. Its file is damaged, was written by a "
+                f"later release, or does not fit config.cfg. {str(error)[:300]}"
+            ) from error
+        return self
 
 
 class TorchShim(Shim):
@@ -82,15 +97,18 @@ class TorchShim(Shim):
             self.module.to(self.device)
 
     def to_bytes(self) -> bytes:
-        weights = dump_weights(self.module, compact=self.compact) if self.is_ready else None
-        return srsly.msgpack_dumps({"version": FORMAT_VERSION, "cfg": self.cfg, "weights": weights})
+        weights = dump_weights(self.module, compact=self.compact) if self.is_ready else b""
+        message = {"version": FORMAT_VERSION, "cfg": self.cfg, "weights": weights}
+        return srsly.msgpack_dumps({**message, "checksum": _checksum(message)})
 
     def from_bytes(self, data: bytes) -> "TorchShim":
         message = srsly.msgpack_loads(data)
-        check_version(message["version"], FORMAT_VERSION, "The saved model")
+        check_version(message["version"], FORMAT_VERSION, "The weights")
+        if message["checksum"] != _checksum(message):
+            raise ValueError("The weights do not match their checksum.")
         self.cfg = message["cfg"]
         self._model = None
-        if message["weights"] is not None:
+        if message["weights"]:
             module = self.build()
             module.load_state_dict(read_weights(message["weights"]), assign=True)
             self.module = module
@@ -104,6 +122,10 @@ class TorchShim(Shim):
         # Arriving in a spawned worker of `nlp.pipe`: the workers share the cores.
         if getattr(multiprocessing.current_process(), "_inheriting", False):
             torch.set_num_threads(1)
+
+
+def _checksum(message: dict[str, Any]) -> int:
+    return zlib.crc32(message["weights"], zlib.crc32(srsly.msgpack_dumps(message["cfg"])))
 
 
 @cache

@@ -17,7 +17,7 @@ from . import packing
 class WordEncoder(nn.Module):
     """Runs each window once, in batches of similar length, and averages each word's pieces."""
 
-    def __init__(self, transformer: nn.Module, *, batch_pieces: int) -> None:
+    def __init__(self, transformer: Any, *, batch_pieces: int) -> None:
         super().__init__()
         self.transformer = transformer
         self.batch_pieces = batch_pieces
@@ -34,7 +34,7 @@ class WordEncoder(nn.Module):
         lengths = np.array([len(window) for window in windows])
         starts = np.cumsum(lengths) - lengths
         ids = torch.from_numpy(np.concatenate(windows)).to(device)
-        pieces = torch.empty(len(ids), self.transformer.width, device=device)  # type: ignore[arg-type]
+        pieces = torch.empty(len(ids), self.transformer.width, device=device)
         for positions, mask in self._batches(starts, lengths, device):
             pieces[positions[mask]] = self.transformer(ids[positions], mask).float()
         words = functional.embedding_bag(word_pieces, pieces, word_offsets, mode="mean")

@@ -10,7 +10,7 @@ from urllib.request import urlopen
 
 from ..output import write
 from ..training.corpus import read_annotated
-from ..training.prepare import split_dev
+from ..training.split import split_dev
 
 SAMPLE = Path("assets/sample.jsonl")
 

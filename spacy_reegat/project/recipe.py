@@ -17,7 +17,7 @@ from ..quantize import torch_shims
 from ..saving import save_pipeline
 from ..training.config import Options, shipped_config
 from ..training.evaluate import predict
-from ..training.prepare import split_dev
+from ..training.split import split_dev
 from ..training.train import train
 
 NEWS = [Path("assets/news_train_business.jsonl"), Path("assets/news_train_general.jsonl")]

@@ -10,6 +10,7 @@ from spacy.tokens import Span
 from ..candidates import Mentions
 from ..data import Entity, Link, Record
 from ..gold import offsets
+from ..output.view import Mark
 from ..pipe import RelationExtractor
 from ..scoring import Outcome
 from .evaluate import Result
@@ -80,14 +81,15 @@ def tally(mistakes: Iterable[Mistake]) -> dict[str, Any]:
     }
 
 
-def marked_record(result: Result) -> tuple[Record, list[str]]:
+def marked_record(result: Result) -> tuple[Record, list[Mark]]:
     """The gold and the predicted relations in one record, each with its verdict."""
     entities: dict[Entity, int] = {}
 
     def index(span: Span) -> int:
         return entities.setdefault(Entity(*offsets(span), span.label_), len(entities))
 
-    links, marks = [], []
+    links: list[Link] = []
+    marks: list[Mark] = []
     for outcome in result.outcomes:
         head, tail = _arguments(result, outcome)
         score = outcome.predicted.score if outcome.predicted else None

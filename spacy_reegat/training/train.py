@@ -12,10 +12,12 @@ from spacy.util import load_config, resolve_dot_names
 
 from ..data import Record
 from ..data.writing import write_jsonl
-from . import prepare
 from .config import Options, apply_overrides, fit_schedule, make_config
 from .corpus import read_annotated
 from .loop import run_loop
+from .negatives import lacks_unrelated_pairs, splice
+from .passages import cut_passages
+from .split import labels_of, split_dev
 from .threshold import pick_threshold
 
 _LONGEST_SPAN_QUANTILE = 0.995
@@ -41,7 +43,7 @@ def train(
     paths = {name: output / "data" / f"{name}.jsonl" for name in ("train", "dev")}
     config = make_config(
         options,
-        nested=prepare.has_overlaps(train_set),
+        nested=_has_overlaps(train_set),
         longest_entity=_longest_entity(train_set, blank),
     )
     config["paths"].update({name: str(path) for name, path in paths.items()})
@@ -65,25 +67,33 @@ def _datasets(
 ) -> tuple[list[Record], list[Record]]:
     train_set = _read(train_path, format, nlp)
     if dev_path is None:
-        train_set, dev_set = prepare.split_dev(train_set)
+        train_set, dev_set = split_dev(train_set)
         if not dev_set:
             print("Too little data for a dev set: the scores below are on the training data.")
             dev_set = list(train_set)
     else:
         dev_set = _read(dev_path, format, nlp)
-        if unknown := prepare.labels_of(dev_set) - prepare.labels_of(train_set):
+        if unknown := labels_of(dev_set) - labels_of(train_set):
             print(f"Labels only in the dev data, counted as misses: {', '.join(sorted(unknown))}")
-    if options.negatives and prepare.lacks_unrelated_pairs(train_set):
-        spliced = prepare.splice(train_set, options.lang)
+    if options.negatives and lacks_unrelated_pairs(train_set):
+        spliced = splice(train_set, options.lang)
         print(f"Nearly all pairs are related: adding {len(spliced):,} docs with unrelated pairs.")
         train_set += spliced
-        dev_set += prepare.splice(dev_set, options.lang)
+        dev_set += splice(dev_set, options.lang)
     return train_set, dev_set
 
 
 def _read(path: Path, format: str | None, nlp: Language) -> list[Record]:
     records = read_annotated(path, format=format)
-    return [part for record in records for part in prepare.cut_passages(record, nlp)]
+    return [part for record in records for part in cut_passages(record, nlp)]
+
+
+def _has_overlaps(records: Sequence[Record]) -> bool:
+    for record in records:
+        ranges = sorted({(entity.start, entity.end) for entity in record.entities})
+        if any(later[0] < earlier[1] for earlier, later in zip(ranges, ranges[1:])):
+            return True
+    return False
 
 
 def _longest_entity(records: Sequence[Record], nlp: Language) -> int:

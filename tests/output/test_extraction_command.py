@@ -17,7 +17,6 @@ from spacy.training import Example
 from thinc.api import fix_random_seed
 from typer.testing import CliRunner
 
-import spacy_reegat
 from spacy_reegat.cli.extract import extract
 from spacy_reegat.data import Record, record_to_doc, record_to_json
 from spacy_reegat.extraction import journal, tasks
@@ -109,7 +108,7 @@ def test_a_bad_record_is_reported_and_the_rest_keep_their_order(run, tmp_path):
 
 
 def test_the_ready_made_pipeline_is_the_default(model, monkeypatch):
-    monkeypatch.setattr(spacy_reegat, "load", lambda: spacy.load(model), raising=False)
+    monkeypatch.setattr("spacy_reegat.ready_made.PATH", model)
     result = CliRunner().invoke(APP, ["Ada joined Acme.", "--text", ""])
     assert list(map(triples, parse(result.stdout))) == [[("Ada", "employer", "Acme")], []]
 

@@ -1,4 +1,8 @@
-"""The `reegat_rel` factory and its default config."""
+"""The `reegat_rel` factory, which every `Language()` imports.
+
+It stands outside the package so that merely installing spacy-reegat neither slows spaCy nor takes
+`doc._.relations` from another library. The package is imported when a pipe is made.
+"""
 
 import warnings
 from collections.abc import Callable
@@ -6,14 +10,8 @@ from typing import Any
 
 from spacy import registry
 from spacy.language import Language
+from spacy.pipeline import TrainablePipe
 from thinc.api import Model
-
-from . import scoring  # noqa: F401  (registers the default scorer)
-from .layers import parts  # noqa: F401  (registers the graphs and heads)
-from .layers.relation_model import describe
-from .pipe import RelationExtractor
-from .ready_made import PATH
-from .relation import register_attribute
 
 DEFAULT_MODEL = {
     "@architectures": "spacy-reegat.RelationModel.v1",
@@ -61,7 +59,12 @@ def make_relation_extractor(
     mutual: bool | None,
     binary_loss: bool,
     scorer: Callable[..., Any] | None,
-) -> RelationExtractor:
+) -> TrainablePipe:
+    from spacy_reegat.layers.ready_weights import same_settings
+    from spacy_reegat.pipe import RelationExtractor
+    from spacy_reegat.relation import register_attribute
+
+    default = registry.resolve({"model": DEFAULT_MODEL})["model"]
     if not register_attribute(attribute):
         warnings.warn(
             f"Another library holds doc._.{attribute}, and keeps it. Read this pipe's relations "
@@ -84,12 +87,8 @@ def make_relation_extractor(
         binary_loss=binary_loss,
         scorer=scorer,
         expects_entities=not _has_foreign_component(nlp),
-        ready_made=nlp.lang == "en" and PATH.exists() and _is_default(model),
+        ready_made=nlp.lang == "en" and same_settings(model, default),
     )
-
-
-def _is_default(model: Model) -> bool:
-    return describe(model) == describe(registry.resolve({"model": DEFAULT_MODEL})["model"])
 
 
 def _has_foreign_component(nlp: Language) -> bool:
