@@ -3,6 +3,7 @@
 
 headline:
   split: test
+  options: --encoder sentence-transformers/all-MiniLM-L6-v2
   rows:
     conll04-minilm:
       title: CoNLL04, REEGAT, MiniLM-L6
@@ -15,7 +16,7 @@ headline:
       title: SemEval, REEGAT, MiniLM-L6
       corpus: semeval
       metric: semeval_macro_f
-      options: --no-ner --epochs 5 MODEL.mark_entities true
+      options: --no-ner --epochs 7 MODEL.mark_entities true
 
 papers:
   split: test
@@ -46,7 +47,7 @@ papers:
       title: WebNLG-star, HAGCN with NER, MiniLM-L6
       corpus: webnlg_star
       published: "92.9 (end to end)"
-      options: --architecture hagcn --epochs 12
+      options: --architecture hagcn --epochs 12 --encoder sentence-transformers/all-MiniLM-L6-v2
     scierc:
       title: SciERC, REEGAT, roberta-base
       corpus: scierc
@@ -57,7 +58,7 @@ papers:
 graph:
   split: dev
   seeds: [0, 1, 2]
-  options: --no-ner --no-negatives
+  options: --no-ner --no-negatives --encoder sentence-transformers/all-MiniLM-L6-v2
   rows:
     few-labels-graph:
       title: CoNLL04, default
@@ -79,22 +80,22 @@ graph:
       title: Wiki80, 400 rows, default
       corpus: wiki80_small
       limit: 400
-      options: --epochs 8
+      options: --epochs 6
     little-data-plain:
       title: Wiki80, 400 rows, no graph
       corpus: wiki80_small
       limit: 400
-      options: --epochs 8 MODEL.graph.layers 0 MODEL.head.score_nodes false
+      options: --epochs 6 MODEL.graph.layers 0 MODEL.head.score_nodes false
     little-data-no-names:
       title: Wiki80, 400 rows, relation nodes start at random
       corpus: wiki80_small
       limit: 400
-      options: --epochs 8 MODEL.label_names false
+      options: --epochs 6 MODEL.label_names false
     little-data-nodes-only:
       title: Wiki80, 400 rows, scored against the label names, no graph layers
       corpus: wiki80_small
       limit: 400
-      options: --epochs 8 MODEL.graph.layers 0
+      options: --epochs 6 MODEL.graph.layers 0
 
 # Both papers' ablations, with their own heads and none of the additions, on MiniLM-L6.
 ablation:
@@ -103,7 +104,7 @@ ablation:
   metric: semeval_macro_f
   options: >-
     --no-ner --epochs 3 MODEL.width null MODEL.label_names false MODEL.head.pair_aware false
-    MODEL.graph.near_identity false
+    MODEL.graph.near_identity false --encoder sentence-transformers/all-MiniLM-L6-v2
   rows:
     first-token:
       title: First token only

@@ -53,6 +53,7 @@ class Piecer:
         ordinary = [i for i, sequence in enumerate(probe.sequence_ids) if sequence is not None]
         self.prefix = _rows(probe.ids[: ordinary[0]])
         self.suffix = _rows(probe.ids[ordinary[-1] + 1 :])
+        self.mask = self.tokenizer.token_to_id("[MASK]") or self.tokenizer.token_to_id("<mask>")
         self.room = max_pieces - len(self.prefix) - len(self.suffix)
         if self.room < 1:
             raise ValueError(f"max_pieces = {max_pieces} leaves no room for text.")
@@ -63,7 +64,8 @@ class Piecer:
     def __setstate__(self, state: Any) -> None:
         self.__init__(state[0], max_pieces=state[1])  # type: ignore[misc]
 
-    def __call__(self, passages: Sequence[Passage]) -> Pieces:
+    def __call__(self, passages: Sequence[Passage], *, dropout: float = 0.0) -> Pieces:
+        """`dropout` masks that share of the pieces, so that training cannot lean on names."""
         windows: list[Ints] = []
         first_windows, starts, ends, positions = [], [], [], []
         doc, text, characters = None, "", np.zeros((0, 2), dtype=np.int64)
@@ -75,6 +77,8 @@ class Piecer:
             ids, start, end = self._tokenize(
                 text, characters[passage.bounds[0] : passage.bounds[-1]]
             )
+            if dropout and self.mask is not None:
+                ids[np.random.random(len(ids)) < dropout, 0] = self.mask
             if passage.marks:
                 ids, start, end = self._mark(ids, start, end, passage.marks)
             first_windows.append(len(windows))

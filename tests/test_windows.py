@@ -91,6 +91,14 @@ def test_windows_end_with_sentences(piecer):
     assert [piecer.tokenizer.decode(w[:, 0].tolist()).strip() for w in cut] == ["A b. C d.", "E f."]
 
 
+def test_dropout_masks_its_share_of_the_pieces(piecer):
+    doc = NLP("abc " * 500)
+    np.random.seed(0)
+    pieces = piecer([Passage(doc, sentence_bounds(doc))], dropout=0.2)
+    ids = np.concatenate([window[1:-1, 0] for window in pieces.windows])
+    assert (ids == piecer.tokenizer.token_to_id("<mask>")).mean() == pytest.approx(0.2, abs=0.03)
+
+
 def test_brackets_belong_to_the_entity(piecer):
     doc = Doc(NLP.vocab, words=list("abcd"), spaces=[False] * 4)
     got = word_pieces(piecer, Passage(doc, np.array([0, 4]), [(0, 2), (2, 3)]))

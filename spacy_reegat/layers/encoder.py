@@ -107,13 +107,14 @@ def build_encoder(
 def encode(model: Model, passages: Sequence[Passage], is_train: bool) -> tuple[Any, Any, Callable]:
     """Return all passages' word vectors in one array, their first tokens, and the backward pass."""
     shim = get_shim(model)
-    pieces = shim.piecer(passages)
+    dropout = model.attrs["dropout_rate"]
+    pieces = shim.piecer(passages, dropout=dropout if is_train and dropout else 0.0)
     words, firsts = shim.run(
         pieces.windows,
         torch.from_numpy(pieces.word_pieces).to(shim.device),
         torch.from_numpy(pieces.word_offsets).to(shim.device),
         is_train=is_train,
-        dropout=model.attrs["dropout_rate"],
+        dropout=dropout,
     )
     firsts = firsts[torch.from_numpy(pieces.first_windows)]
 

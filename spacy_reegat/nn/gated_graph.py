@@ -4,6 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from .damping import Damping
+
 
 class GatedAttention(nn.Module):
     """Equations 1 to 4.
@@ -22,9 +24,7 @@ class GatedAttention(nn.Module):
         self.key_value = nn.Linear(width, 2 * width)
         self.output = nn.Linear(width, width)
         self.gate = nn.Linear(2 * width, width)
-        if near_identity:
-            nn.init.normal_(self.output.weight, std=1e-3)
-            nn.init.zeros_(self.output.bias)
+        self.damping = Damping() if near_identity else nn.Identity()
 
     def forward(self, nodes: Tensor, neighbours: Tensor, mask: Tensor | None = None) -> Tensor:
         """Update nodes (windows, n, width) from neighbours (windows, m, width).
@@ -40,6 +40,7 @@ class GatedAttention(nn.Module):
         if mask is not None:
             scores = scores.masked_fill(~mask[:, None, None], -torch.inf)
         message = self.output((functional.softmax(scores, -1) @ value).transpose(1, 2).flatten(2))
+        message = self.damping(message)
         nodes = nodes.expand(windows, -1, -1)
         weight = self.gate(torch.cat([message + nodes, nodes], dim=-1)).sigmoid()
         return nodes + weight * message

@@ -4,6 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from .damping import Damping
+
 
 class GraphConvolution(nn.Module):
     """Equations 3 to 5, with the residual of equations 7, 9 and 11.
@@ -18,9 +20,7 @@ class GraphConvolution(nn.Module):
         super().__init__()
         self.transform = nn.Linear(width, width)
         self.attention = nn.Parameter(torch.randn(2, width) * width**-0.5) if attention else None
-        if near_identity:
-            nn.init.normal_(self.transform.weight, std=0.1 * width**-0.5)
-            nn.init.zeros_(self.transform.bias)
+        self.damping = Damping() if near_identity else nn.Identity()
 
     def forward(self, nodes: Tensor, neighbours: Tensor, mask: Tensor | None = None) -> Tensor:
         """Update nodes (windows, n, width) from neighbours (windows, m, width).
@@ -36,7 +36,7 @@ class GraphConvolution(nn.Module):
             scores = functional.leaky_relu(own_term[:, :, None] + (values @ other)[:, None], 0.2)
         if mask is not None:
             scores = scores.masked_fill(~mask[:, None], -torch.inf)
-        return nodes + functional.relu(functional.softmax(scores, -1) @ values)
+        return nodes + self.damping(functional.relu(functional.softmax(scores, -1) @ values))
 
 
 class HeterogeneousGraph(nn.Module):

@@ -50,7 +50,7 @@ def train_stages(corpus: Path, work: Path, *, stop_after: str = "") -> Path:
         write(news_dev, work / "news_dev.jsonl", overwrite=True)
     filled, dev = list(read_records(filled_path)), held_out + news_dev
     model = _stage(work / "3-filled", teacher, filled + revised + news, dev, epochs=2)
-    return _stage(work / "4-final", model, revised + 2 * news, dev, epochs=4, learn_rate=3e-4)
+    return _stage(work / "4-final", model, revised + 2 * news, dev, epochs=5, learn_rate=3e-4)
 
 
 def fill_in(teacher: Path, records: Sequence[Record]) -> Iterator[Record]:
