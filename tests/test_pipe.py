@@ -6,6 +6,7 @@ import pickle
 import shutil
 import subprocess
 import sys
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -72,13 +73,19 @@ def test_an_unseen_entity_type_does_not_derail_the_model(fitted):
     assert triples(fitted(doc)) == HIRED
 
 
-def test_a_leading_article_does_not_matter(fitted):
-    docs = [fitted.make_doc("Ada joined the Acme.") for _ in range(2)]
+@pytest.fixture(scope="module")
+def eager(encoder):
+    """Relates every pair."""
+    return toy.fit(toy.pipeline(encoder, threshold=0.0, mutual=True), toy.corpus(), steps=0)
+
+
+def test_a_leading_article_does_not_matter(eager):
+    docs = [eager.make_doc("Ada joined the Acme.") for _ in range(2)]
     for doc, start in zip(docs, (2, 3)):
         doc.ents = [Span(doc, 0, 1, "PER"), Span(doc, start, 4, "ORG")]
-    first, second = fitted.pipe(docs)
-    assert triples(first) == [("Ada", "works_for", "the Acme")]
-    assert scores([first]) == pytest.approx(scores([second]))
+    first, second = eager.pipe(docs)
+    assert [r.tail.text for r in first._.relations] == ["the Acme", "Ada"]
+    assert scores([first]) == pytest.approx(scores([second]), abs=1e-6)
 
 
 @pytest.mark.parametrize(
@@ -109,20 +116,26 @@ def test_nothing_is_truncated(byte_encoder, filler):
     assert vectors.any(axis=1).all()
 
 
-def test_many_entities_in_one_sentence(fitted):
-    doc = fitted(toy.doc(fitted, "Ada joined Acme , " * 300))
-    assert len({r.head.start for r in doc._.relations}) > 100
-    assert max(abs(r.head.start - r.tail.start) for r in doc._.relations) <= 65
+def test_two_thousand_entities_in_one_sentence(eager):
+    words = ["Ada", *["of"] * 19] * 2000
+    doc = Doc(eager.vocab, words=words, ents=["B-PER" if w == "Ada" else "O" for w in words])
+    distances = Counter(abs(r.head.start - r.tail.start) for r in eager(doc)._.relations)
+    assert distances == {20: 2 * 1999, 40: 2 * 1998, 60: 2 * 1997}
 
 
-def test_entities_may_be_merged_before_or_after(fitted):
-    def run(before):
-        doc = fitted.make_doc("Ada joined the Acme.")
-        doc.ents = [Span(doc, 0, 1, "PER"), Span(doc, 2, 4, "ORG")]
-        merge = spacy.pipeline.merge_entities
-        return triples(fitted(merge(doc)) if before else merge(fitted(doc)))
+def test_five_hundred_labels(encoder):
+    records = [toy.record("Ada joined Acme.", (0, f"label {i}", 1)) for i in range(500)]
+    nlp = toy.fit(toy.pipeline(encoder, threshold=0.0, multi_label=True), records, steps=1)
+    assert len({r.label for r in nlp(toy.doc(nlp, "Ada joined Acme."))._.relations}) == 500
 
-    assert run(True) == run(False) == [("Ada", "works_for", "the Acme")]
+
+@pytest.mark.parametrize("before", [True, False])
+def test_entities_may_be_merged_before_or_after(eager, before):
+    doc = eager.make_doc("Ada Bob joined Acme Globex.")
+    doc.ents = [Span(doc, 0, 2, "PER"), Span(doc, 3, 5, "ORG")]
+    merge = spacy.pipeline.merge_entities
+    doc = eager(merge(doc)) if before else merge(eager(doc))
+    assert [(r.head, r.tail) for r in doc._.relations] == [doc.ents, doc.ents[::-1]]
 
 
 def test_an_untrained_pipe_says_so(encoder):

@@ -20,9 +20,9 @@ from ..training.evaluate import predict
 from ..training.split import split_dev
 from ..training.train import train
 
-NEWS = [Path("assets/news_train_business.jsonl"), Path("assets/news_train_general.jsonl")]
+NEWS = ("business", "general")
+MORE_NEWS = ("careers", "companies", "people", "briefs")
 _NAMES = {identifier: name for name, identifier in PROPERTIES.items()}
-_FILL_THRESHOLD = 0.5
 
 
 def read_docred(path: Path) -> list[Record]:
@@ -33,30 +33,41 @@ def read_docred(path: Path) -> list[Record]:
     ]
 
 
-def train_stages(corpus: Path, work: Path, *, stop_after: str = "") -> Path:
+def train_stages(corpus: Path, work: Path) -> Path:
     """Return the last stage's pipeline."""
     revised, held_out = split_dev(read_docred(corpus / "dev.jsonl"))
     titles = {record.id for record in held_out}
     partial = [record for record in read_docred(corpus / "train.jsonl") if record.id not in titles]
+    news, news_dev = split_dev(_read_news(NEWS))
+    dev = held_out + news_dev
+    write(held_out, work / "docred_dev.jsonl", overwrite=True)
+    write(news_dev, work / "news_dev.jsonl", overwrite=True)
+
+    def filled(teacher: Path, threshold: float) -> list[Record]:
+        path = teacher.with_name("filled.jsonl")
+        if not path.exists():
+            write(fill_in(teacher, partial, threshold), path)
+        return list(read_records(path))
+
     model = _stage(work / "1-partial", None, partial + revised, held_out, epochs=1)
-    teacher = _stage(work / "2-teacher", model, revised, held_out, epochs=6)
-    if stop_after == "teacher":
-        return teacher
-    news, news_dev = split_dev([record for path in NEWS for record in read_records(path)])
-    filled_path = work / "filled.jsonl"
-    if not filled_path.exists():
-        write(fill_in(teacher, partial), filled_path)
-        write(held_out, work / "docred_dev.jsonl", overwrite=True)
-        write(news_dev, work / "news_dev.jsonl", overwrite=True)
-    filled, dev = list(read_records(filled_path)), held_out + news_dev
-    model = _stage(work / "3-filled", teacher, filled + revised + news, dev, epochs=2)
-    return _stage(work / "4-final", model, revised + 2 * news, dev, epochs=5, learn_rate=3e-4)
+    model = _stage(work / "2-teacher", model, revised, held_out, epochs=6)
+    model = _stage(work / "3-filled", model, filled(model, 0.5) + revised + news, dev, epochs=2)
+    model = _stage(work / "4-teacher", model, revised + 2 * news, dev, epochs=5, learn_rate=3e-4)
+    records = filled(model, 0.4) + revised + news
+    model = _stage(work / "5-filled", model, records, dev, epochs=1, learn_rate=5e-4)
+    records = revised + news + _read_news(MORE_NEWS)
+    return _stage(work / "6-final", model, records, dev, epochs=5, learn_rate=3e-4)
 
 
-def fill_in(teacher: Path, records: Sequence[Record]) -> Iterator[Record]:
+def _read_news(topics: Sequence[str]) -> list[Record]:
+    paths = [f"assets/news_train_{topic}.jsonl" for topic in topics]
+    return [record for path in paths for record in read_records(path)]
+
+
+def fill_in(teacher: Path, records: Sequence[Record], threshold: float) -> Iterator[Record]:
     """Add the triples that a model finds and the original annotation left unmarked."""
     nlp = spacy.load(teacher, exclude=["ner"])
-    nlp.get_pipe("reegat_rel").threshold = _FILL_THRESHOLD  # type: ignore[attr-defined]
+    nlp.get_pipe("reegat_rel").threshold = threshold  # type: ignore[attr-defined]
     for batch in spacy.util.minibatch(records, 128):
         for result in predict(nlp, batch)["gold_entities"] or ():
             record = result.record
@@ -74,7 +85,8 @@ def export(model: Path, output: Path) -> None:
     nlp = spacy.blank("en")
     trained = spacy.load(model)
     for name in trained.pipe_names:
-        nlp.add_pipe(name, config=trained.get_pipe_config(name))
+        settings = dict(trained.get_pipe_config(name))
+        nlp.add_pipe(settings.pop("factory"), name, config=settings)
         nlp.get_pipe(name).from_bytes(trained.get_pipe(name).to_bytes(exclude=["vocab"]))  # type: ignore[attr-defined]
     for shim in torch_shims(nlp):
         shim.compact = True

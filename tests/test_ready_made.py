@@ -1,0 +1,80 @@
+"""The pipeline that ships in the package. These check behaviour; the model card has the scores."""
+
+import pickle
+
+import pytest
+import spacy
+import toy
+from toy import triples
+
+import spacy_reegat
+from spacy_reegat.output.wikidata import PROPERTIES
+from spacy_reegat.ready_made import PATH
+from spacy_reegat.training.config import Options, make_config
+
+TEXT = "Ingrid Solheim works for the Nordvik Energy Group."
+FOUND = [("Ingrid Solheim", "employer", "Nordvik Energy Group")]
+
+
+def on_rules(firm="Nordvik Energy Group", types=("PERSON", "ORG"), **config):
+    nlp = spacy.blank("en")
+    patterns = [{"label": t, "pattern": p} for t, p in zip(types, ("Ingrid Solheim", firm))]
+    nlp.add_pipe("entity_ruler").add_patterns(patterns)
+    nlp.add_pipe("reegat_rel", config=config)
+    return nlp
+
+
+@pytest.fixture(scope="module")
+def added():
+    return on_rules()
+
+
+def test_load_finds_entities_and_relations():
+    nlp = spacy_reegat.load()
+    assert triples(nlp(TEXT)) == FOUND
+    assert triples(nlp("Did Ingrid Solheim ever meet Tomas Berg?")) == []
+    assert sum(file.stat().st_size for file in PATH.rglob("*")) < 30e6
+
+
+def test_add_pipe_ignores_the_label_scheme_and_the_article(added):
+    assert set(added.get_pipe("reegat_rel").labels) == set(PROPERTIES)
+    assert triples(added(TEXT)) == FOUND
+    (other,) = on_rules("the Nordvik Energy Group", ("X", "Y"))(TEXT)._.relations
+    assert other.score == pytest.approx(added(TEXT)._.relations[0].score)
+
+
+def test_an_unused_pipe_can_be_saved_and_sent_to_workers(tmp_path):
+    on_rules().to_disk(tmp_path)
+    assert triples(spacy.load(tmp_path)(TEXT)) == FOUND
+    assert triples(pickle.loads(pickle.dumps(on_rules()))(TEXT)) == FOUND
+    assert [triples(doc) for doc in on_rules().pipe([TEXT] * 2, n_process=2)] == [FOUND] * 2
+
+
+def test_initializing_leaves_the_ready_made_weights(encoder, monkeypatch):
+    nlp = on_rules()
+    nlp(TEXT)
+    pipe = nlp.get_pipe("reegat_rel")
+    layer = pipe.model.get_ref("tok2vec")
+    monkeypatch.setitem(layer.shims[0].settings, "name", str(encoder))
+    pipe.initialize(lambda: toy.examples(nlp, toy.corpus()))
+    assert pipe.labels == ("based_in", "works_for")
+    assert layer.get_dim("nO") == 32 and pipe.reach.max_sentence_gap == 0
+
+
+def test_another_model_or_a_new_label_means_untrained():
+    changed, labelled = on_rules(model={"width": 128}), on_rules()
+    labelled.get_pipe("reegat_rel").add_label("knows")
+    for nlp in (changed, labelled):
+        with pytest.raises(ValueError, match="untrained"):
+            nlp(TEXT)
+    assert labelled.get_pipe("reegat_rel").labels == ("knows",)
+
+
+def test_training_can_start_from_it_with_new_labels(added):
+    config = make_config(Options(encoder="ready-made", ner=False), nested=False, longest_entity=1)
+    nlp = spacy.util.load_model_from_config(config, auto_fill=True)
+    nlp.initialize(lambda: toy.examples(nlp, toy.corpus()))
+    added(TEXT)
+    new, source = (p.get_pipe("reegat_rel").model.shims[0].module for p in (nlp, added))
+    assert new.head.output.out_features == 2
+    assert new.head.features.mix.weight.equal(source.head.features.mix.weight)

@@ -1,0 +1,32 @@
+"""What users stored must open in every release. The files in stored/ are never rewritten."""
+
+from pathlib import Path
+
+import pytest
+import spacy
+from spacy.tokens import DocBin
+from toy import triples
+
+from spacy_reegat.data import read_records
+from spacy_reegat.gold import get_judged, get_level
+
+STORED = Path(__file__).parent / "stored" / "v1"
+
+
+@pytest.mark.parametrize("name", ["pipeline", "pipeline-int8"])
+def test_a_saved_pipeline(name):
+    doc = spacy.load(STORED / name)("Acme of Oslo hired Ada. Bob sued Globex in Lima.")
+    assert triples(doc) == [("Acme", "based_in", "Oslo"), ("Ada", "works_for", "Acme")]
+    assert [r.score for r in doc._.relations] == pytest.approx([0.93, 1.0], abs=0.02)
+
+
+def test_saved_docs_and_records():
+    first, second = DocBin().from_disk(STORED / "docs.spacy").get_docs(spacy.blank("en").vocab)
+    (relation,) = first._.relations
+    assert triples(first) == [("Ada", "works_for", "Acme")]
+    assert (relation.score, relation.head.label_, relation.head.kb_id_) == (0.75, "PER", "Q7259")
+    assert [(head.text, tail.text) for head, tail in get_judged(first)] == [("Acme", "Ada")]
+    assert (get_level(second), second._.relations[0].head.id_) == ("entity", "a")
+    records = list(read_records(STORED / "docs.jsonl"))
+    assert records == list(read_records(STORED / "docs.spacy"))
+    assert (records[0].id, records[0].meta) == ("one", {"source": "model-labelled"})
