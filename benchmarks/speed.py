@@ -26,7 +26,7 @@ from spacy_reegat.quantize import quantize, torch_shims
 from spacy_reegat.training.batches import sorted_batches
 from spacy_reegat.training.corpus import make_corpus
 
-SENTENCES = 128
+SENTENCES = 96
 ROUNDS = 2
 
 
@@ -75,10 +75,10 @@ def inference(data):
     sentences = inputs.sentences[:SENTENCES]
     shapes = {
         "Sentences, `nlp.pipe`": (piped, sentences),
-        "200-word docs": (piped, inputs.joined(200, 12)),
-        "One sentence at a time, `nlp(doc)`": (called, sentences[:48]),
-        "Four sentences in five without a pair": (piped, inputs.sparse(64)),
-        "Every other token an entity": (piped, inputs.dense(64)),
+        "200-word docs": (piped, inputs.joined(200, 8)),
+        "One sentence at a time, `nlp(doc)`": (called, sentences[:32]),
+        "Four sentences in five without a pair": (piped, inputs.sparse(40)),
+        "Every other token an entity": (piped, inputs.dense(40)),
     }
     rows = []
     for title, (interface, docs) in shapes.items():
@@ -104,7 +104,7 @@ def details(stock, nlp, sentences):
 
     model, tokenizer = AutoModel.from_pretrained(ROBERTA), AutoTokenizer.from_pretrained(ROBERTA)
     # Every 12th by number of entities, so that the sample has about the corpus's pairs a sentence.
-    sample = sorted(sentences, key=lambda doc: len(doc.ents))[7::12]
+    sample = sorted(sentences, key=lambda doc: len(doc.ents))[6::12]
     pairs = statistics.mean(len(doc.ents) * (len(doc.ents) - 1) for doc in sample)
     ours = partial(piped, nlp)
     per_pair = race({"ours": ours, "theirs": partial(one_pass_per_pair, model, tokenizer)}, sample)

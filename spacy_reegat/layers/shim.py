@@ -45,6 +45,7 @@ class TorchShim(Shim):
         self.mixed_precision = mixed_precision
         self.learn_rate_scale = 1.0
         self.compact = False
+        _one_thread_in_forks()
 
     def build(self) -> nn.Module:
         """A module of the shape that `cfg` describes."""
@@ -62,7 +63,6 @@ class TorchShim(Shim):
 
     @module.setter
     def module(self, module: nn.Module) -> None:
-        _one_thread_in_forks()
         use_quick_kernels(module)
         self.device = get_torch_default_device()
         self._model = module.to(self.device).eval()

@@ -14,6 +14,7 @@ from .. import ready_made
 from ..gold import SPANS_KEY
 
 _EVALUATIONS = 6
+_MIN_BATCHES = 12
 
 
 @dataclass(frozen=True)
@@ -64,10 +65,15 @@ def make_config(options: Options, *, nested: bool, longest_entity: int) -> Confi
 
 
 def fit_schedule(config: Config, *, words: int, epochs: int | None) -> None:
-    """Little data gets many epochs and much data few, so the time grows with its square root."""
+    """Little data gets many epochs and much data few, so the time grows with its square root.
+
+    Very little data also gets smaller batches, as a new layer needs several hundred steps.
+    """
     training = config["training"]
-    epochs = epochs or min(max(round(3000 / math.sqrt(words)), 3), 60)
-    steps = max(epochs * words / training["batcher"].get("words", 400), epochs)
+    batch = training["batcher"].get("words", 400)
+    if "words" in training["batcher"]:
+        batch = training["batcher"]["words"] = min(batch, max(words // _MIN_BATCHES, 64))
+    steps = (epochs or min(max(round(3000 / math.sqrt(words)), 3), 60)) * max(words / batch, 1)
     training["eval_frequency"] = math.ceil(steps / _EVALUATIONS)
     training["max_steps"] = training["eval_frequency"] * _EVALUATIONS
 

@@ -16,7 +16,7 @@ from ..pipe import RelationExtractor
 
 @registry.readers("spacy-reegat.Corpus.v1")
 def make_corpus(
-    path: Path | None, raw_text: bool = False
+    path: Path | None, raw_text: bool = False, quiet: bool = False
 ) -> Callable[[Language], Iterable[Example]]:
     """With `raw_text`, a pipeline that finds entities gets nothing but the text, as in real use."""
     if path is None:
@@ -28,7 +28,7 @@ def make_corpus(
             finds_entities = bool(entity_finders(nlp))
             cache[nlp] = [
                 make_example(nlp, record, entities=not finds_entities, raw_text=raw_text)
-                for record in read_annotated(path, quiet=True)
+                for record in read_annotated(path, quiet=quiet)
             ]
         return iter(cache[nlp])
 
@@ -40,7 +40,7 @@ def read_annotated(path: Path, *, format: str | None = None, quiet: bool = False
     report = Report()
     records = list(read_records(path, format=format, report=report))
     report.require_relations()
-    if report.notes or not quiet:
+    if not quiet:
         print(f"{path}: {report.summary()}")
     return records
 
@@ -52,6 +52,10 @@ def make_example(nlp: Language, record: Record, *, entities: bool, raw_text: boo
     Tokens are the pipeline's own, split where an entity needs it, so training matches use.
     """
     reference = record_to_doc(replace(record, tokens=None), nlp)
+    keys = [pipe.spans_key for pipe in relation_pipes(nlp) if pipe.spans_key is not None]
+    spans = list(reference.spans[SPANS_KEY])
+    for key in keys:
+        reference.spans[key] = spans
     if raw_text and not entities:
         return Example(nlp.make_doc(record.text), reference)
     predicted = Doc(
@@ -62,10 +66,8 @@ def make_example(nlp: Language, record: Record, *, entities: bool, raw_text: boo
     )
     if entities:
         predicted.ents = [_copy(span, predicted) for span in reference.ents]  # type: ignore[assignment]
-        for pipe in relation_pipes(nlp):
-            if pipe.spans_key is not None:
-                spans = reference.spans[SPANS_KEY]
-                predicted.spans[pipe.spans_key] = [_copy(span, predicted) for span in spans]
+        for key in keys:
+            predicted.spans[key] = [_copy(span, predicted) for span in spans]
     return Example(predicted, reference)
 
 

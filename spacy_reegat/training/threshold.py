@@ -11,7 +11,7 @@ from ..scoring import compare
 from .corpus import relation_pipes
 
 _CHOICES = np.round(np.arange(0.05, 0.96, 0.05), 2)
-_CAUTION = 2.0
+_CAUTION = 4.0
 
 
 def pick_threshold(nlp: Language, examples: Iterable[Example]) -> float:

@@ -20,6 +20,7 @@ from .passages import cut_passages
 from .split import labels_of, split_dev
 from .threshold import pick_threshold
 
+_PREPARED = "prepared-data"
 _LONGEST_SPAN_QUANTILE = 0.995
 
 
@@ -32,28 +33,31 @@ def train(
     options: Options | None = None,
     overwrite: bool = False,
 ) -> Path:
-    """Write `model-best`, `model-last` and the prepared `data` under `output`; return the best."""
+    """Write `model-best`, `model-last` and `prepared-data` under `output`; return the best."""
     options = options or Options()
     best = output / DIR_MODEL_BEST
-    for earlier in (best, output / DIR_MODEL_LAST, output / "data"):
+    for earlier in (best, output / DIR_MODEL_LAST):
         if earlier.exists() and not overwrite:
             raise FileExistsError(f"{earlier} exists. Choose another folder, or pass --overwrite.")
     blank = spacy.blank(options.lang)
     train_set, dev_set = _datasets(train_path, dev_path, format, options, blank)
-    paths = {name: output / "data" / f"{name}.jsonl" for name in ("train", "dev")}
+    paths = {name: output / _PREPARED / f"{name}.jsonl" for name in ("train", "dev")}
     config = make_config(
         options,
         nested=_has_overlaps(train_set),
         longest_entity=_longest_entity(train_set, blank),
     )
     config["paths"].update({name: str(path) for name, path in paths.items()})
+    for corpus in config["corpora"].values():
+        if corpus.get("@readers") == "spacy-reegat.Corpus.v1":
+            corpus["quiet"] = True  # the summary of the user's own files is already printed
     words = sum(len(blank.make_doc(record.text)) for record in train_set)
     fit_schedule(config, words=words, epochs=options.epochs)
     config = apply_overrides(config, options.overrides)
     print(f"Training on {len(train_set):,} docs ({words:,} words), with {len(dev_set):,} for dev.")
 
     setup_gpu(options.gpu_id, silent=True)
-    (output / "data").mkdir(parents=True, exist_ok=True)
+    (output / _PREPARED).mkdir(parents=True, exist_ok=True)
     write_jsonl(train_set, paths["train"])
     write_jsonl(dev_set, paths["dev"])
     run_loop(init_nlp(config, use_gpu=options.gpu_id), output)

@@ -4,8 +4,9 @@ import json
 
 import pytest
 import spacy
-from spacy.tokens import DocBin
+from spacy.tokens import DocBin, Span
 
+from spacy_reegat import Relation
 from spacy_reegat.data import DataError, Report, read_records
 
 TEXT = "Ada met Lin at Acme."
@@ -263,3 +264,14 @@ def test_unreadable_files(tmp_path, monkeypatch):
     monkeypatch.setattr("spacy_reegat.data.source.MAX_BYTES", 10)
     with pytest.raises(DataError, match="more than 10 bytes"):
         list(read_records(path))
+
+
+def test_a_span_group_of_any_name_holds_entities(tmp_path):
+    doc = spacy.blank("en")("Acme of Oslo hired Ada")
+    doc.spans["sc"] = [Span(doc, 0, 3, "ORG"), Span(doc, 2, 3, "LOC"), Span(doc, 4, 5, "PER")]
+    doc._.relations = [Relation(doc.spans["sc"][0], doc.spans["sc"][1], "based_in")]
+    DocBin(store_user_data=True, docs=[doc]).to_disk(tmp_path / "a.spacy")
+    report = Report()
+    (record,) = read_records(tmp_path / "a.spacy", report=report)
+    assert [entity.label for entity in record.entities] == ["ORG", "LOC", "PER"]
+    assert "span group 'sc': read as entities" in report.summary()

@@ -8,6 +8,7 @@ from typing import Any
 from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
+from ...gold import SPANS_KEY
 from ..docs import doc_to_record
 from ..fields import brief, located
 from ..record import DataError, Link, Record
@@ -31,6 +32,7 @@ def read_docbin(source: Source, report: Report) -> Iterator[Record]:
         _check_size(source.data)
         for doc in DocBin(store_user_data=True).from_bytes(bytes(source.data)).get_docs(Vocab()):
             place = f"{source.path}, doc {number}"
+            _gather_entities(doc, partial(report.note, place=place))
             record = doc_to_record(doc, tokens=True)
             if _TUTORIAL_KEY in doc.user_data:
                 _add_tutorial_relations(record, doc, partial(report.note, place=place))
@@ -42,6 +44,18 @@ def read_docbin(source: Source, report: Report) -> Iterator[Record]:
             raise
     except Exception as error:  # spaCy, msgpack and numpy each fail in their own way
         raise DataError(f"{source.path}: cannot read this as a spaCy DocBin. {error}") from None
+
+
+def _gather_entities(doc: Doc, note: Note) -> None:
+    """A user's nested entities may be in a span group of any name."""
+    others = [key for key, group in doc.spans.items() if key != SPANS_KEY and group]
+    if SPANS_KEY in doc.spans:
+        for key in others:
+            note(f"span group '{key}' beside '{SPANS_KEY}': left out")
+    elif others:
+        doc.spans[SPANS_KEY] = [*doc.ents, *(span for key in others for span in doc.spans[key])]
+        for key in others:
+            note(f"span group '{key}': read as entities")
 
 
 def _check_size(data: bytearray) -> None:
