@@ -66,7 +66,8 @@ def test_packed_transformer_agrees_with_the_padded_one(fixture, request):
         torch.testing.assert_close(parameter.grad, stock.encoder.get_parameter(name).grad)
 
 
-def test_quick_linear_agrees_with_the_stock_one():
+def test_quick_linear_agrees_with_the_stock_one(monkeypatch):
+    monkeypatch.setattr("spacy_reegat.nn.kernels._MIN_PRODUCTS", 1)
     torch.manual_seed(0)
     layer, rows = torch.nn.Linear(24, 16), torch.randn(3, 7, 24, requires_grad=True)
     tensors = [rows, layer.weight, layer.bias]

@@ -8,19 +8,22 @@ from torch import Tensor, nn
 
 _HAS_ONEDNN = torch.backends.mkldnn.is_available() and platform.machine() in ("x86_64", "AMD64")
 _ROW_STEP = 32
+_MIN_PRODUCTS = 2**24
 
 
 class OneDnnLinear(nn.Linear):
     """Multiplies with oneDNN: torch's float32 default, MKL, uses no AVX-512 on AMD CPUs.
 
-    oneDNN compiles a kernel for each shape, so bfloat16 training rounds the row count up.
+    oneDNN compiles a kernel for each shape. So small products stay with torch, and bfloat16
+    training rounds the row count up.
     """
 
     def forward(self, input: Tensor) -> Tensor:
         if input.is_cpu and torch.is_autocast_enabled("cpu"):
             rows = _Bfloat16Linear.apply(input.flatten(0, -2), self.weight, self.bias)
             return rows.unflatten(0, input.shape[:-1])
-        if input.is_cpu and torch.is_inference_mode_enabled() and input.numel():
+        is_large = input.numel() * self.out_features >= _MIN_PRODUCTS
+        if input.is_cpu and is_large and torch.is_inference_mode_enabled():
             return _multiply(input, self.weight, self.bias)
         return super().forward(input)
 
