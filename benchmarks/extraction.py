@@ -11,7 +11,6 @@ import argparse
 import json
 import multiprocessing
 import random
-import resource
 import statistics
 import time
 from collections.abc import Callable, Iterator
@@ -20,6 +19,8 @@ from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+
+from peak_memory import peak_megabytes
 
 from spacy_reegat.data import Entity, Link, Record, read_records
 from spacy_reegat.extraction.extractor import Settings
@@ -52,7 +53,7 @@ def timed(function: Callable[..., Any], *arguments: Any) -> tuple[float, float, 
     """Seconds on the clock, seconds of CPU, and the process's peak memory in MB."""
     clock, cpu = time.perf_counter(), time.process_time()
     function(*arguments)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    peak = peak_megabytes()
     return time.perf_counter() - clock, time.process_time() - cpu, peak
 
 

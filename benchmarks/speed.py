@@ -6,7 +6,6 @@ Each figure is a ratio within this run. Use a quiet machine. The default data co
 
 import argparse
 import multiprocessing
-import resource
 import statistics
 import subprocess
 import sys
@@ -17,6 +16,7 @@ from pathlib import Path
 
 import torch
 from docs_table import write_table
+from peak_memory import peak_megabytes
 from spacy.util import minibatch
 from workloads import ROBERTA, Inputs, drain, initialized, seconds, stock_baseline
 
@@ -171,7 +171,7 @@ def ready_made_run(data, words, docs):
     nlp = spacy_reegat.load()
     nlp(texts[0][:2000])
     taken = seconds(drain, nlp.pipe(islice(cycle(texts), docs)))
-    return taken, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    return taken, peak_megabytes()
 
 
 def scaling(data):

@@ -56,10 +56,12 @@ def test_packed_transformer_agrees_with_the_padded_one(fixture, request):
             module.p = 0.0
     stock = AutoModel.from_pretrained(path).eval()
     torch.manual_seed(0)
-    ids, mask = torch.randint(5, 50, (3, 9)), torch.arange(9) < torch.tensor([[9], [4], [7]])
+    ids, mask = torch.randint(5, 50, (3, 9)), torch.arange(9) < torch.tensor([[9], [5], [7]])
     got = packed(torch.stack([ids, ids % 2], dim=-1), mask)
     expected = stock(ids, attention_mask=mask).last_hidden_state[mask]
     torch.testing.assert_close(got, expected)
+    with torch.inference_mode():
+        torch.testing.assert_close(packed(torch.stack([ids, ids % 2], dim=-1), mask), expected)
     gradient = torch.randn_like(got)
     torch.autograd.backward([got, expected], [gradient, gradient])
     for name, parameter in packed.model.encoder.named_parameters():

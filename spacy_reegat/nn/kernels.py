@@ -14,8 +14,8 @@ _MIN_PRODUCTS = 2**24
 class OneDnnLinear(nn.Linear):
     """Multiplies with oneDNN: torch's float32 default, MKL, uses no AVX-512 on AMD CPUs.
 
-    oneDNN compiles a kernel for each shape. So small products stay with torch, and bfloat16
-    training rounds the row count up.
+    oneDNN compiles and keeps a kernel for each shape, which costs time and half a megabyte. So
+    small products stay with torch, and row counts are rounded up.
     """
 
     def forward(self, input: Tensor) -> Tensor:
@@ -24,8 +24,16 @@ class OneDnnLinear(nn.Linear):
             return rows.unflatten(0, input.shape[:-1])
         is_large = input.numel() * self.out_features >= _MIN_PRODUCTS
         if input.is_cpu and is_large and torch.is_inference_mode_enabled():
-            return _multiply(input, self.weight, self.bias)
+            rows = input.flatten(0, -2)
+            count, extra = len(rows), spare_rows(len(rows))
+            padded = nn.functional.pad(rows, (0, 0, 0, extra)) if extra else rows
+            return _multiply(padded, self.weight, self.bias)[:count].unflatten(0, input.shape[:-1])
         return super().forward(input)
+
+
+def spare_rows(count: int) -> int:
+    """The rows to add at inference, so that there are only eight sizes to each doubling."""
+    return -count % 2 ** max(count.bit_length() - 4, 0)
 
 
 class _Bfloat16Linear(torch.autograd.Function):

@@ -10,6 +10,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from .kernels import spare_rows
+
 MODEL_TYPES = ("bert", "roberta", "xlm-roberta")
 _NAME = "reegat_packed"
 
@@ -20,9 +22,12 @@ class Layout:
     def __init__(self, mask: Tensor) -> None:
         self.mask = mask
         self.to_packed = mask.flatten().nonzero()[:, 0]
+        self.count = len(self.to_packed)
+        spare = spare_rows(self.count) if torch.is_inference_mode_enabled() else 0
+        self.to_packed = functional.pad(self.to_packed, (0, spare))  # copies of the first piece
         self.to_padded = mask.flatten().cumsum(0) - 1
         self.padding = (~mask).flatten().nonzero()[:, 0]
-        self.is_full = not len(self.padding)
+        self.is_full = not len(self.padding) and not spare
         self.bias = torch.where(mask, 0.0, -torch.inf)[:, None, None]
 
     def pad(self, rows: Tensor) -> Tensor:
@@ -74,7 +79,7 @@ def run_packed(model: Any, ids: Tensor, segments: Tensor, mask: Tensor) -> Tenso
         position_ids=positions[None],
         token_type_ids=layout.pack(segments)[None],
         layout=layout,
-    ).last_hidden_state[0]
+    ).last_hidden_state[0, : layout.count]
 
 
 def _attend(

@@ -1,0 +1,8 @@
+"""This process's peak memory, on Linux. `ru_maxrss` would start from its parent's."""
+
+import re
+from pathlib import Path
+
+
+def peak_megabytes():
+    return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
