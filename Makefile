@@ -1,7 +1,7 @@
 # Each target sets up .venv first, from the versions in constraints.txt.
 PYTHON ?= python3
 BIN = .venv/bin
-TEXT = Ingrid Solheim, who was born in Oslo, founded Bergen-based Nordvik Energy in 2009.
+TEXT = Nordvik Energy, based in Bergen, was founded by Ingrid Solheim in 2009.
 
 .PHONY: demo test lint install
 
