@@ -113,14 +113,14 @@ def test_the_ready_made_pipeline_is_the_default(model, monkeypatch):
     assert list(map(triples, parse(result.stdout))) == [[("Ada", "employer", "Acme")], []]
 
 
-def test_threshold_and_labels(run):
+def test_threshold_and_labels(run, trained_dir):
     text = "Ada joined Acme. Bob founded Globex."
     assert triples(*parse(run(text, "--labels", "founder,").stdout)) == [
         ("Bob", "founder", "Globex")
     ]
-    scores = [link["score"] for link in parse(run(text).stdout)[0]["relations"]]
-    assert len(scores) == 2 and min(scores) < 1
-    assert len(triples(*parse(run(text, "--threshold", "1").stdout))) < 2
+    unrelated = ["Ada sued Acme in Oslo.", "-m", str(trained_dir)]
+    for options, count in (([], 0), (["--threshold", "0"], 3)):
+        assert len(triples(*parse(CliRunner().invoke(APP, unrelated + options).stdout))) == count
     with pytest.raises(ValueError, match="no label 'boss'. Its labels are: employer, founder"):
         run(text, "--labels", "boss")
     with pytest.raises(ValueError, match="from 0 to 1"):
@@ -217,8 +217,7 @@ def test_a_full_disk_is_explained_and_the_run_resumes(run, tmp_path, monkeypatch
 
 
 def command(model, *words):
-    start = "import typer, spacy_reegat.cli.extract as module; typer.run(module.extract)"
-    return [sys.executable, "-c", start, "-m", model, *words]
+    return [sys.executable, "-m", "spacy_reegat", "extract", "-m", model, *words]
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs SIGKILL")
@@ -230,7 +229,8 @@ def test_a_killed_run_resumes_and_leaves_no_workers(run, model, tmp_path, monkey
         while process.poll() is None and not (output.exists() and output.stat().st_size):
             time.sleep(0.005)
         process.kill()
-        process.communicate(timeout=60)  # This returns once the workers have let go of the pipe.
+        _, errors = process.communicate(timeout=60)  # returns once the workers let go of the pipe
+    assert process.returncode < 0, errors.decode()
     assert 0 < output.read_bytes().count(b"\n") < 4000
     monkeypatch.setattr(tasks, "BATCH_RECORDS", 500)
     assert run("in.jsonl", "-o", "out.jsonl", "--resume").exit_code == 0
