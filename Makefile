@@ -21,7 +21,7 @@ install: .venv/installed
 
 .venv/installed: setup.cfg constraints.txt
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install -q -c constraints.txt -e .
+	$(BIN)/pip install -q -c constraints.txt -e ".[project]"
 	touch $@
 
 .venv/dev-installed: .venv/installed
