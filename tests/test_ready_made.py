@@ -78,3 +78,12 @@ def test_training_can_start_from_it_with_new_labels(added):
     new, source = (p.get_pipe("reegat_rel").model.shims[0].module for p in (nlp, added))
     assert new.head.output.out_features == 2
     assert new.head.features.mix.weight.equal(source.head.features.mix.weight)
+
+
+def test_emoji_are_no_part_of_a_name_unless_the_user_says_so():
+    nlp = spacy_reegat.load()
+    assert nlp("😀😀😀 ❤️ ★").ents == ()
+    assert triples(nlp(f"{TEXT[:-1]} 🎉🎉")) == FOUND
+    doc = nlp.make_doc("Ada joined Acme 🎉")
+    doc.set_ents([doc.char_span(11, 17, "ORG")], default="missing")
+    assert "Acme 🎉" in [entity.text for entity in nlp(doc).ents]

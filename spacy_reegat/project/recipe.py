@@ -6,6 +6,7 @@ Each stage goes on from the one before, and is skipped if it has finished.
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import spacy
 from spacy.training.loop import DIR_MODEL_LAST
@@ -22,6 +23,7 @@ from ..training.train import train
 
 NEWS = ("business", "general")
 MORE_NEWS = ("careers", "companies", "people", "briefs")
+_EMOJI = r"^[\u200d\u2022\u2300-\u2bff\ufe0f\U0001f000-\U0001faff]+$"
 _NAMES = {identifier: name for name, identifier in PROPERTIES.items()}
 
 
@@ -88,6 +90,9 @@ def export(model: Path, output: Path) -> None:
         settings = dict(trained.get_pipe_config(name))
         nlp.add_pipe(settings.pop("factory"), name, config=settings)
         nlp.get_pipe(name).from_bytes(trained.get_pipe(name).to_bytes(exclude=["vocab"]))  # type: ignore[attr-defined]
+    # The training data has no emoji, and the NER would take them for names. B with no type blocks.
+    ruler: Any = nlp.add_pipe("attribute_ruler", "block_emoji", before="ner")
+    ruler.add([[{"TEXT": {"REGEX": _EMOJI}, "ENT_TYPE": ""}]], {"ENT_IOB": "B"})
     for shim in torch_shims(nlp):
         shim.compact = True
     nlp.config["nlp"]["batch_size"] = trained.batch_size
