@@ -56,6 +56,7 @@ def main():
         docred = read_docred(Path("corpus/docred/test.jsonl"))
         news = list(read_records(Path(__file__).parents[1] / "assets/news_test.jsonl"))
     wiki, press = predict(nlp, docred), predict(nlp, news)
+    pipe = nlp.get_pipe("reegat_rel")
     given, raw = wiki["gold_entities"], wiki["end_to_end"]
     rows = [
         row(
@@ -64,10 +65,10 @@ def main():
         ),
         row("Re-DocRED, gold entities, all triples", everything(given)),
         row("Re-DocRED, end to end, all triples", everything(raw)),
-        entity_row("Re-DocRED, NER", score(nlp, wiki)),
+        entity_row("Re-DocRED, NER", score(pipe, wiki)),
         row("News, gold entities", everything(press["gold_entities"])),
         row("News, end to end", everything(press["end_to_end"])),
-        entity_row("News, NER", score(nlp, press)),
+        entity_row("News, NER", score(pipe, press)),
     ]
     alarms = [["With its own NER", false_alarms(press["end_to_end"])]]
     if spacy.util.is_package("en_core_web_sm"):

@@ -9,6 +9,8 @@ from spacy.tokens import Doc, Span
 from .relation import get_relations
 from .store import read_pairs, table_keys, write_pairs
 
+__all__ = ["get_judged", "get_level", "set_judged", "set_level"]
+
 SPANS_KEY = "entities"
 """The span group in which the package's readers keep all entities, nested ones too."""
 

@@ -7,10 +7,11 @@ from typing import Any
 from spacy.language import Language
 from thinc.api import Model
 
+from .components import entity_finders
 from .data import Record
 from .layers.encoder import EncoderShim
 from .layers.shim import TorchShim
-from .training.corpus import entity_finders, make_example
+from .training.corpus import make_example
 from .training.evaluate import evaluate
 
 

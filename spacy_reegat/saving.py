@@ -7,6 +7,7 @@ import spacy
 from spacy.language import Language
 
 from . import ready_made
+from .output.files import refuse_existing
 
 
 def load_pipeline(name: str) -> Language:
@@ -24,8 +25,7 @@ def check_target(path: Path, *, overwrite: bool) -> None:
         return
     if not (path / "meta.json").exists():
         raise FileExistsError(f"{path} exists and is not a pipeline. Choose another folder.")
-    if not overwrite:
-        raise FileExistsError(f"{path} exists. Choose another folder, or pass --overwrite.")
+    refuse_existing(path, overwrite=overwrite)
 
 
 def save_pipeline(nlp: Language, path: Path) -> None:

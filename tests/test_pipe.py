@@ -8,6 +8,7 @@ import subprocess
 import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 import spacy
@@ -254,3 +255,23 @@ def test_a_saved_encoder_config_cannot_ask_for_remote_code(encoder):
     model = Transformer.from_config(json.dumps(settings)).model
     assert type(model).__name__ == "BertModel"
     assert "nowhere" not in repr(vars(model.config))
+
+
+WATCHED = """
+import os, sys
+written = []
+def watch(event, arguments):
+    if event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR) or event == "os.mkdir":
+        written.append(str(arguments[0]))
+    assert event not in ("pickle.find_class", "socket.connect"), arguments
+import spacy, spacy_reegat, transformers.modeling_utils  # torch makes its cache folder here
+sys.addaudithook(watch)
+assert spacy.load(sys.argv[1])("Ada joined Acme.")._.relations
+assert spacy_reegat.load()("Ingrid Solheim works for Nordvik Energy.")._.relations
+print(*written, sep="\\n")
+"""
+
+
+def test_loading_writes_nothing_and_unpickles_nothing():
+    int8 = Path(__file__).parent / "stored/v1/pipeline-int8"
+    assert subprocess.check_output([sys.executable, "-B", "-c", WATCHED, int8]).split() == []

@@ -15,6 +15,7 @@ from ..relation import Relation, get_relations, set_relations
 from .checks import UNTYPED, link_order
 from .offsets import Range, split_ranges, trim
 from .record import DataError, Entity, Link, Record
+from .tokens import tokenize
 
 RECORD_KEY: Any = ("._.", "reegat/record/", 0, 0)
 """In `Doc.user_data`, as JSON: the id, the metadata, and which optional parts the record had."""
@@ -24,7 +25,7 @@ def record_to_doc(record: Record, nlp: Language) -> Doc:
     """A gold Doc. All entities are in `doc.spans["entities"]`, and those that fit in `doc.ents`."""
     starts = {start for start, _ in (record.sentences or ())[1:]}
     cuts = starts.union(*((entity.start, entity.end) for entity in record.entities))
-    doc = _tokenize(record, nlp, cuts)
+    doc = _cut_doc(record, nlp, cuts)
     if record.sentences is not None and len(doc):
         marks = [1 if start in starts else -1 for start, _ in _token_ranges(doc)]
         marks[0] = 1
@@ -115,7 +116,7 @@ def _token_ranges(doc: Doc) -> list[Range]:
     return [(start, start + length) for start, length in doc.to_array([IDX, LENGTH]).tolist()]
 
 
-def _tokenize(record: Record, nlp: Language, cuts: set[int]) -> Doc:
+def _cut_doc(record: Record, nlp: Language, cuts: set[int]) -> Doc:
     """A Doc of the record's text with a token boundary at every cut."""
     text, tokens = record.text, record.tokens
     if tokens is None:
@@ -124,7 +125,7 @@ def _tokenize(record: Record, nlp: Language, cuts: set[int]) -> Doc:
                 f"{record.place}: the text has {len(text):,} characters, and the limit is "
                 f"{nlp.max_length:,}. Split it into several docs."
             )
-        doc = nlp.make_doc(text)
+        doc = tokenize(nlp, text)
         if doc.text != text:
             raise DataError(f"{record.place}: the tokenizer changes the text, so offsets are lost.")
         tokens = _token_ranges(doc)

@@ -12,7 +12,7 @@ from .readers.documents import read_docred, read_dygie
 from .readers.label_studio import read_label_studio
 from .readers.prodigy import read_prodigy
 from .readers.pubtator import is_pubtator, read_pubtator
-from .readers.rows import REQUIRED, find_header
+from .readers.rows import REQUIRED, relation_header
 from .readers.semeval import is_semeval, read_semeval
 from .readers.sentences import read_fewrel, read_opennre, read_spert, read_tacred
 from .readers.strings import read_webnlg
@@ -73,7 +73,7 @@ def recognise(source: Source) -> str | None:
         return "semeval"
     if is_pubtator(_first_line(source)):
         return "pubtator"
-    return "csv" if find_header(source.text) else None
+    return "csv" if relation_header(source.text) else None
 
 
 def why_unknown(source: Source) -> str:

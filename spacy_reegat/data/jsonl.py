@@ -1,5 +1,6 @@
 """The package's own JSON Lines format."""
 
+import json
 from typing import Any
 
 from ..store import check_version
@@ -29,6 +30,10 @@ def record_to_json(record: Record) -> dict[str, Any]:
     if record.meta:
         item["meta"] = record.meta
     return item
+
+
+def record_to_line(record: Record) -> str:
+    return json.dumps(record_to_json(record), ensure_ascii=False) + "\n"
 
 
 def record_from_json(item: dict[str, Any], place: str = "record") -> Record:

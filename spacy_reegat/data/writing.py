@@ -1,6 +1,5 @@
 """Writers of the two formats that hold everything in a record."""
 
-import json
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -8,14 +7,13 @@ import spacy
 from spacy.tokens import DocBin
 
 from .docs import record_to_doc
-from .jsonl import record_to_json
+from .jsonl import record_to_line
 from .record import Record
 
 
 def write_jsonl(records: Iterable[Record], path: str | Path) -> None:
     with open(path, "w", encoding="utf-8", newline="\n") as file:
-        for record in records:
-            file.write(json.dumps(record_to_json(record), ensure_ascii=False) + "\n")
+        file.writelines(map(record_to_line, records))
 
 
 def write_spacy(records: Iterable[Record], path: str | Path, *, lang: str = "en") -> None:

@@ -8,7 +8,9 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from ..components import active_relation_pipes, entity_finders
 from ..data import DataError, Record, doc_to_record, record_to_doc
+from ..data.tokens import tokenize
 from ..gold import SPANS_KEY
 from ..output.evidence import sentence_offsets
 from ..ready_made import NAME
@@ -36,11 +38,7 @@ class Settings:
 class Extractor:
     def __init__(self, settings: Settings) -> None:
         self.nlp = nlp = settings.load()
-        metas = {name: nlp.get_pipe_meta(name) for name in nlp.pipe_names}
-        self.pipes: list[Any] = [p for n, p in nlp.pipeline if metas[n].factory == "reegat_rel"]
-        if not self.pipes:
-            raise ValueError(f"The pipeline {settings.model} has no 'reegat_rel' component.")
-        self.finders = [n for n in metas if {"doc.ents", "doc.spans"} & set(metas[n].assigns)]
+        self.pipes, self.finders = active_relation_pipes(nlp), entity_finders(nlp)
         self.spans_keys = [pipe.spans_key for pipe in self.pipes]
         self.labels = set(settings.labels)
         known = sorted({label for pipe in self.pipes for label in pipe.labels})
@@ -87,7 +85,7 @@ class Extractor:
 
     def _doc(self, record: Record, has_entities: bool) -> Doc:
         if not (has_entities or record.tokens or record.sentences):
-            return self.nlp.make_doc(record.text)
+            return tokenize(self.nlp, record.text)
         doc = record_to_doc(record, self.nlp)
         if not has_entities:
             del doc.spans[SPANS_KEY]

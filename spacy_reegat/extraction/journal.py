@@ -9,7 +9,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict
 from pathlib import Path
 
-from ..data import DataError, Record, record_from_json, record_to_json
+from ..data import DataError, Record, record_from_json
+from ..data.jsonl import record_to_line
 from ..output import check_output, write
 from ..output.files import explain_full_disk, refuse_existing, staged
 from .extractor import Settings
@@ -19,9 +20,7 @@ _ADVICE = "Free some space, then run the same command with --resume."
 
 
 def json_lines(records: Iterable[Record]) -> bytes:
-    return "".join(
-        json.dumps(record_to_json(r), ensure_ascii=False) + "\n" for r in records
-    ).encode()
+    return "".join(map(record_to_line, records)).encode()
 
 
 def own_files(output: Path) -> list[Path]:
@@ -51,9 +50,8 @@ class Journal:
                 f"{output} has an unfinished run. Go on with --resume, or start again with "
                 "--overwrite."
             )
-        if not (overwrite or self.is_finished):
-            refuse_existing(output)
-            refuse_existing(self.partial)
+        for path in (output, self.partial):
+            refuse_existing(path, overwrite=overwrite or self.is_finished)
         self.path = output if self.is_jsonl and not output.exists() else self.partial
 
     def start(self) -> None:

@@ -1,6 +1,5 @@
 """Tasks from the lines of one open file. A bad record becomes a DataError, and the rest go on."""
 
-import csv
 import json
 import re
 from collections.abc import Callable, Iterator
@@ -10,15 +9,13 @@ from itertools import chain, islice
 from typing import TextIO
 
 from ..data import DataError, Record
-from ..data.readers.rows import HEADER_LINES
+from ..data.delimited import HEADER_LINES, find_header, split_rows
 from .tasks import Task, make_task
 
 MAX_CHARACTERS = 50_000_000
 """The most that one record may hold."""
 
 _NOT_TEXT = re.compile("[\x00\udc80-\udcff]")
-
-_cells = partial(csv.reader, skipinitialspace=True)
 
 Results = Iterator[Task | DataError]
 
@@ -47,52 +44,33 @@ class Stream:
             yield attempt(self._json, line, self._place(number))
 
     def table(self) -> Results:
-        csv.field_size_limit(max(csv.field_size_limit(), MAX_CHARACTERS))
         lines = self._lines()
         top = list(islice(lines, HEADER_LINES))
         if not "".join(top).strip():
             return
-        skipped, separator, header = self._header(top)
-        rows = _cells(chain(top[skipped:], lines), delimiter=separator, strict=True)
-        while True:
-            place = self._place(skipped + rows.line_num + 1)
-            try:
-                row = next(rows)
-            except StopIteration:
-                return
-            except csv.Error as error:
-                last = skipped + rows.line_num
-                yield DataError(f"{place}: the quotes from here to line {last} are off ({error}).")
-                continue
-            if "".join(row).strip():
-                yield attempt(self._row, header, row, place)
-
-    def _header(self, lines: list[str]) -> tuple[int, str, list[str]]:
-        """The number, separator and names of the first line that names the text's column."""
-        _check_text(lines[0], self._place(1))
-        fields = {name.casefold(): name for name in (self.id_field, self.text_field)}
-        for number, line in enumerate(lines, 1):
-            for separator in "\t,;|" if ".tsv" in self.name.lower() else ",;\t|":
-                cells = [cell.strip() for cell in next(_cells([line], delimiter=separator), [])]
-                names = [
-                    fields.get(c.casefold(), c or f"column {i}") for i, c in enumerate(cells, 1)
-                ]
-                if self.text_field in names:
-                    if len(set(names)) < len(names):
-                        raise DataError(f"{self._place(number)}: two columns have the same name.")
-                    return number, separator, names
-        raise DataError(
-            f"{self.name}: no column is called '{self.text_field}'; the file starts with "
-            f"{lines[0].strip()[:200]!r}. Name the column that holds the text with --text-field."
+        _check_text(top[0], self._place(1))
+        header = find_header(
+            top,
+            lambda cells: self.text_field in self._names(cells),
+            is_tsv=".tsv" in self.name.lower(),
         )
-
-    def _row(self, header: list[str], row: list[str], place: str) -> Task:
-        _check_text("".join(row), place)
-        if "".join(row[len(header) :]).strip():
+        if header is None:
             raise DataError(
-                f"{place}: the row has {len(row)} cells and the header {len(header)}. Put quotes "
-                "round text that holds the separator."
+                f"{self.name}: no column is called '{self.text_field}'; the file starts with "
+                f"{top[0].strip()[:200]!r}. Name the column that holds the text with --text-field."
             )
+        names = self._names(header.cells)
+        if len(set(names)) < len(names):
+            raise DataError(f"{self._place(header.line)}: two columns have the same name.")
+        for found in split_rows(chain(top, lines), header, self._place):
+            yield found if isinstance(found, DataError) else attempt(self._row, names, *found)
+
+    def _names(self, headings: list[str]) -> list[str]:
+        fields = {name.casefold(): name for name in (self.id_field, self.text_field)}
+        return [fields.get(h.casefold(), h or f"column {i}") for i, h in enumerate(headings, 1)]
+
+    def _row(self, header: list[str], place: str, row: list[str]) -> Task:
+        _check_text("".join(row), place)
         item = {name: cell for name, cell in zip(header, row) if cell or name == self.text_field}
         return make_task(item, place, self.text_field, self.id_field)
 

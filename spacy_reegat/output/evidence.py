@@ -7,11 +7,12 @@ from functools import cache
 from itertools import pairwise
 
 import spacy
-from spacy.tokenizer import Tokenizer
+from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..data.offsets import Range, trim
 from ..data.record import Entity, Link, Record
+from ..data.tokens import tokenize
 from ..sentences import sentence_bounds
 
 CONTEXT = 300
@@ -38,7 +39,7 @@ def sentence_offsets(doc: Doc, text: str) -> list[Range]:
 
 def sentence_starts(record: Record) -> list[int]:
     """Character offsets `[0, ..., len(text)]`, from the record's own sentences or by rule."""
-    sentences = record.sentences or sentence_offsets(_tokenizer()(record.text), record.text)
+    sentences = record.sentences or sentence_offsets(tokenize(_english(), record.text), record.text)
     return sorted({0, len(record.text), *(start for start, _ in sentences)})
 
 
@@ -71,5 +72,5 @@ def _is_start(offset: int, starts: list[int]) -> bool:
 
 
 @cache
-def _tokenizer() -> Tokenizer:
-    return spacy.blank("en").tokenizer  # type: ignore[return-value]
+def _english() -> Language:
+    return spacy.blank("en")

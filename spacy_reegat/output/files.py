@@ -8,8 +8,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 
-def refuse_existing(path: Path) -> None:
-    if path.exists():
+def refuse_existing(path: Path, *, overwrite: bool) -> None:
+    if path.exists() and not overwrite:
         raise FileExistsError(
             f"{path} already exists. Choose another name, or replace it with --overwrite "
             "(in Python, overwrite=True)."
@@ -35,8 +35,7 @@ def staged(path: Path, *, overwrite: bool) -> Iterator[Path]:
         with TemporaryDirectory(dir=target.parent, prefix=".reegat-") as folder:
             draft = Path(folder, path.name)
             yield draft
-            if not overwrite:
-                refuse_existing(path)
+            refuse_existing(path, overwrite=overwrite)
             moves = {draft: target}
             if draft.is_dir():
                 target.mkdir(exist_ok=True)

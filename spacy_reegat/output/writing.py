@@ -33,8 +33,7 @@ def check_output(path: Path, *, overwrite: bool = False) -> str:
     ending = next(filter(path.name.lower().endswith, endings), None)
     if ending is None:
         raise ValueError(f"{path}: the output's name must end in one of {', '.join(endings)}.")
-    if not overwrite:
-        refuse_existing(path)
+    refuse_existing(path, overwrite=overwrite)
     if path.exists() and path.is_dir() != (ending == ".neo4j"):
         found, wanted = ("folder", "file") if path.is_dir() else ("file", "folder")
         raise ValueError(f"{path} is a {found}, and this output is a {wanted}.")
@@ -66,7 +65,6 @@ def write_comparison(
 ) -> None:
     """Write the HTML view, with each of a record's relations marked correct, missed or invented."""
     path = Path(path)
-    if not overwrite:
-        refuse_existing(path)
+    refuse_existing(path, overwrite=overwrite)
     with staged(path, overwrite=overwrite) as draft:
         write_page(pairs, draft, title="Predictions against gold")

@@ -9,9 +9,10 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
+from ..components import entity_finders, relation_pipes
 from ..data import Record, Report, read_records, record_to_doc
+from ..data.tokens import tokenize
 from ..gold import SPANS_KEY
-from ..pipe import RelationExtractor
 
 
 @registry.readers("spacy-reegat.Corpus.v1")
@@ -57,7 +58,7 @@ def make_example(nlp: Language, record: Record, *, entities: bool, raw_text: boo
     for key in keys:
         reference.spans[key] = spans
     if raw_text and not entities:
-        return Example(nlp.make_doc(record.text), reference)
+        return Example(tokenize(nlp, record.text), reference)
     predicted = Doc(
         nlp.vocab,
         words=[token.text for token in reference],
@@ -69,19 +70,6 @@ def make_example(nlp: Language, record: Record, *, entities: bool, raw_text: boo
         for key in keys:
             predicted.spans[key] = [_copy(span, predicted) for span in spans]
     return Example(predicted, reference)
-
-
-def relation_pipes(nlp: Language) -> list[RelationExtractor]:
-    return [pipe for _, pipe in nlp.components if isinstance(pipe, RelationExtractor)]
-
-
-def entity_finders(nlp: Language) -> list[str]:
-    """The components that say they set `doc.ents` or span groups, frozen ones included."""
-    return [
-        name
-        for name in nlp.component_names
-        if {"doc.ents", "doc.spans"} & set(nlp.get_pipe_meta(name).assigns)
-    ]
 
 
 def _copy(span: Span, doc: Doc) -> Span:

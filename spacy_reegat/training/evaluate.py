@@ -9,12 +9,13 @@ from spacy.language import Language
 from spacy.scorer import PRFScore
 from spacy.tokens import Doc, Span
 
+from ..components import active_relation_pipes, entity_finders
 from ..data import Record
 from ..gold import Gold, offsets
 from ..pipe import RelationExtractor
 from ..scoring import Outcome, compare, summarize
 from . import semeval
-from .corpus import entity_finders, make_example, relation_pipes
+from .corpus import make_example
 
 
 @dataclass
@@ -32,8 +33,6 @@ class Result:
 
 def predict(nlp: Language, records: Sequence[Record]) -> dict[str, list[Result] | None]:
     """Results by mode. `end_to_end` is None for a pipeline that finds no entities."""
-    if not relation_pipes(nlp):
-        raise ValueError(f"The pipeline has no reegat_rel component, only: {nlp.pipe_names}.")
     finders = [name for name in entity_finders(nlp) if name in nlp.pipe_names]
 
     def run(*, entities: bool) -> list[Result]:
@@ -47,7 +46,7 @@ def predict(nlp: Language, records: Sequence[Record]) -> dict[str, list[Result] 
     }
 
 
-def score(nlp: Language, results: Mapping[str, list[Result] | None]) -> dict[str, Any]:
+def score(pipe: RelationExtractor, results: Mapping[str, list[Result] | None]) -> dict[str, Any]:
     """The scores of each mode, from 0 to 1."""
     scores: dict[str, Any] = dict.fromkeys(results)
     for mode, found in results.items():
@@ -60,12 +59,12 @@ def score(nlp: Language, results: Mapping[str, list[Result] | None]) -> dict[str
             loose = (o for r in found for o in compare(r.predicted, r.gold, strict=False))
             untyped = summarize(loose)
             scores[mode]["rel_untyped"] = {key: untyped[f"rel_micro_{key}"] for key in "prf"}
-            scores[mode]["entities"] = _entity_score(relation_pipes(nlp)[0], found).to_dict()
+            scores[mode]["entities"] = _entity_score(pipe, found).to_dict()
     return scores
 
 
 def evaluate(nlp: Language, records: Iterable[Record]) -> dict[str, Any]:
-    return score(nlp, predict(nlp, list(records)))
+    return score(active_relation_pipes(nlp)[-1], predict(nlp, list(records)))
 
 
 def _entity_score(pipe: RelationExtractor, results: Iterable[Result]) -> PRFScore:

@@ -6,8 +6,10 @@ from typing import Any
 import srsly
 from spacy.language import Language
 
+from ..components import active_relation_pipes
 from ..output import write_comparison
-from .corpus import read_annotated, relation_pipes
+from ..output.files import refuse_existing, staged
+from .corpus import read_annotated
 from .diagnosis import find_mistakes, marked_record, tally
 from .evaluate import predict, score
 
@@ -27,12 +29,11 @@ def evaluate_file(
     if errors is not None and errors.suffix.lower() not in (".jsonl", ".html"):
         raise ValueError(f"{errors}: the file for the wrong cases must end in .jsonl or .html.")
     for path in filter(None, (output, errors)):
-        if path.exists() and not overwrite:
-            raise FileExistsError(f"{path} exists. Choose another name, or pass --overwrite.")
-        path.parent.mkdir(parents=True, exist_ok=True)
+        refuse_existing(path, overwrite=overwrite)
+    pipe = active_relation_pipes(nlp)[-1]
     records = read_annotated(data, format=format)
     results = predict(nlp, records)
-    scores, pipe = score(nlp, results), relation_pipes(nlp)[0]
+    scores = score(pipe, results)
     if unknown := {r.label for record in records for r in record.relations} - set(pipe.labels):
         print(f"Labels unknown to the model, counted as misses: {', '.join(sorted(unknown))}")
     for mode, found in results.items():
@@ -40,9 +41,11 @@ def evaluate_file(
             mistakes = [mistake for result in found for mistake in find_mistakes(pipe, result)]
             scores[mode].update(tally(mistakes))
     if output is not None:
-        srsly.write_json(output, scores)
+        with staged(output, overwrite=overwrite) as draft:
+            srsly.write_json(draft, scores)
     if errors is not None and errors.suffix.lower() == ".jsonl":
-        srsly.write_jsonl(errors, (mistake.to_json() for mistake in mistakes))
+        with staged(errors, overwrite=overwrite) as draft:
+            srsly.write_jsonl(draft, (mistake.to_json() for mistake in mistakes))
     elif errors is not None:
         wrong = {id(mistake.result): mistake.result for mistake in mistakes}
         write_comparison(map(marked_record, wrong.values()), errors, overwrite=overwrite)

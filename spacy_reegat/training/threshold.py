@@ -6,9 +6,9 @@ import numpy as np
 from spacy.language import Language
 from spacy.training import Example
 
+from ..components import active_relation_pipes
 from ..gold import Gold
 from ..scoring import compare
-from .corpus import relation_pipes
 
 _CHOICES = np.round(np.arange(0.05, 0.96, 0.05), 2)
 _CAUTION = 4.0
@@ -19,7 +19,7 @@ def pick_threshold(nlp: Language, examples: Iterable[Example]) -> float:
     0.5, so that one lucky relation does not decide.
     """
     examples = list(examples)
-    pipe = relation_pipes(nlp)[0]
+    pipe = active_relation_pipes(nlp)[-1]
     before, pipe.threshold = pipe.threshold, float(_CHOICES[0])
     try:
         docs = list(nlp.pipe(example.predicted.copy() for example in examples))

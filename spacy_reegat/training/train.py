@@ -11,7 +11,9 @@ from spacy.training.loop import DIR_MODEL_BEST, DIR_MODEL_LAST
 from spacy.util import load_config, resolve_dot_names
 
 from ..data import Record
+from ..data.tokens import tokenize
 from ..data.writing import write_jsonl
+from ..saving import check_target
 from .config import Options, apply_overrides, fit_schedule, make_config
 from .corpus import read_annotated
 from .loop import run_loop
@@ -37,8 +39,7 @@ def train(
     options = options or Options()
     best = output / DIR_MODEL_BEST
     for earlier in (best, output / DIR_MODEL_LAST):
-        if earlier.exists() and not overwrite:
-            raise FileExistsError(f"{earlier} exists. Choose another folder, or pass --overwrite.")
+        check_target(earlier, overwrite=overwrite)
     blank = spacy.blank(options.lang)
     train_set, dev_set = _datasets(train_path, dev_path, format, options, blank)
     paths = {name: output / _PREPARED / f"{name}.jsonl" for name in ("train", "dev")}
@@ -51,7 +52,7 @@ def train(
     for corpus in config["corpora"].values():
         if corpus.get("@readers") == "spacy-reegat.Corpus.v1":
             corpus["quiet"] = True  # the summary of the user's own files is already printed
-    words = sum(len(blank.make_doc(record.text)) for record in train_set)
+    words = sum(len(tokenize(blank, record.text)) for record in train_set)
     fit_schedule(config, words=words, epochs=options.epochs)
     config = apply_overrides(config, options.overrides)
     print(f"Training on {len(train_set):,} docs ({words:,} words), with {len(dev_set):,} for dev.")
@@ -103,7 +104,7 @@ def _has_overlaps(records: Sequence[Record]) -> bool:
 def _longest_entity(records: Sequence[Record], nlp: Language) -> int:
     """In tokens, leaving out the few longest: spancat scores every span up to this length."""
     lengths = sorted(
-        len(nlp.make_doc(r.text[e.start : e.end])) for r in records for e in r.entities
+        len(tokenize(nlp, r.text[e.start : e.end])) for r in records for e in r.entities
     )
     return lengths[int(_LONGEST_SPAN_QUANTILE * len(lengths))]
 

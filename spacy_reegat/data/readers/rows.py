@@ -1,17 +1,16 @@
 """The rows of a CSV or TSV file, under the header that names text, head, tail and label."""
 
-import csv
 import io
 import re
 from collections.abc import Iterator
 from itertools import chain, islice, repeat
 
+from ..delimited import Header, find_header, split_rows
 from ..fields import brief
 from ..record import DataError
 from ..report import Report
 from ..source import Source
 
-HEADER_LINES = 20
 REQUIRED = ("text", "head", "tail", "label")
 
 _SYNONYMS = {"sentence": "text", "relation": "label", "predicate": "label"}
@@ -23,54 +22,36 @@ _FORMULA_GUARD = re.compile(r"^'(?=[-=+@])")
 Row = dict[str, str]
 
 
-def find_header(text: str) -> tuple[int, str] | None:
-    """The header's line, counted from 0, and the separator. A title may stand above it."""
-    for number, line in enumerate(islice(io.StringIO(text[:100_000], newline=""), HEADER_LINES)):
-        for separator in ",\t;|":
-            if set(_columns(line.replace('"', "").split(separator))).issuperset(REQUIRED):
-                return number, separator
-    return None
+def relation_header(text: str) -> Header | None:
+    lines = io.StringIO(text[:100_000], newline="")
+    return find_header(lines, lambda cells: set(_columns(cells)).issuperset(REQUIRED))
 
 
 def read_rows(source: Source, report: Report) -> Iterator[tuple[str, Row]]:
     """(place, cells by column) for each row that is not empty."""
-    if (found := find_header(source.text)) is None:
+    if (header := relation_header(source.text)) is None:
         raise DataError(f"{source.path}: no header names the columns {', '.join(REQUIRED)}.")
-    skipped, separator = found
     lines = io.StringIO(source.text, newline="")
-    for number, line in enumerate(islice(lines, skipped), 1):
+    for number, line in enumerate(islice(lines, header.line - 1), 1):
         if re.search(r"\w", line):
             report.note("line above the header: left out", source.place(number))
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    place = source.place(skipped + 1)
-    try:
-        header = next(reader)
-        columns = _columns(header)
-        if twice := [name for name in REQUIRED if columns.count(name) != 1]:
-            raise DataError(f"{place}: the header must name the column '{twice[0]}' once.")
-        used = {*REQUIRED, *_OPTIONAL, *_OFFSETS}
-        if {"sentence", "head_kb_id"} <= set(header):
-            used -= _OFFSETS  # The package's own CSV: they count in the doc, not in the sentence.
-        for name, heading in zip(columns, header):
-            if name and name not in used:
-                report.note(f"column {brief(heading)}: not read", place)
-        while True:
-            place = source.place(skipped + reader.line_num + 1)
-            if (cells := next(reader, None)) is None:
-                return
-            if "".join(cells[len(columns) :]).strip():
-                raise DataError(
-                    f"{place}: the row has {len(cells)} cells and the header {len(columns)}. "
-                    f"Put double quotes round a cell that holds {separator!r}."
-                )
-            if "".join(cells).strip() and cells != header:
-                row = zip(columns, chain(cells, repeat("")))
-                yield place, {key: _FORMULA_GUARD.sub("", cell) for key, cell in row if key in used}
-    except csv.Error as error:
-        raise DataError(
-            f"{place}: cannot read the row ({error}). A cell that starts with a double quote "
-            "must end with one, and have those inside it doubled."
-        ) from None
+    place, columns = source.place(header.line), _columns(header.cells)
+    if twice := [name for name in REQUIRED if columns.count(name) != 1]:
+        raise DataError(f"{place}: the header must name the column '{twice[0]}' once.")
+    used = {*REQUIRED, *_OPTIONAL, *_OFFSETS}
+    if {"sentence", "head_kb_id"} <= set(header.cells):
+        used -= _OFFSETS  # The package's own CSV: they count in the doc, not in the sentence.
+    for name, heading in zip(columns, header.cells):
+        if name and name not in used:
+            report.note(f"column {brief(heading)}: not read", place)
+    lines.seek(0)
+    for found in split_rows(lines, header, source.place):
+        if isinstance(found, DataError):
+            raise found
+        place, cells = found
+        if [cell.strip() for cell in cells] != header.cells:
+            row = zip(columns, chain(cells, repeat("")))
+            yield place, {key: _FORMULA_GUARD.sub("", cell) for key, cell in row if key in used}
 
 
 def _columns(cells: list[str]) -> list[str]:
