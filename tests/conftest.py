@@ -76,11 +76,11 @@ def trained_dir(encoder, toy_file, tmp_path_factory):
     from spacy_reegat.training.train import train
 
     overrides = {
-        "training.optimizer.learn_rate.initial_rate": 0.01,
-        "training.max_steps": 150,
-        "training.eval_frequency": 150,
+        "training.optimizer.learn_rate.initial_rate": 0.003,
+        "training.max_steps": 200,
+        "training.eval_frequency": 200,
         "training.dropout": 0.0,
-        "components.tok2vec.model.learn_rate_scale": 0.3,
+        "components.tok2vec.model.learn_rate_scale": 1.0,
         "components.tok2vec.model.mixed_precision": False,
         "components.reegat_rel.model.mixed_precision": False,
         "components.reegat_rel.model.width": 16,

@@ -73,6 +73,6 @@ def test_each_row_of_the_papers_ablations_trains(row, encoder, toy_file):
     config = make_config(options, nested=False, longest_entity=1)
     config["paths"].update(train=str(toy_file), dev=str(toy_file))
     nlp = init_nlp(apply_overrides(config, overrides))
-    batch, optimizer = toy.examples(nlp, toy.corpus()), toy.Adam(0.003, use_averages=False)
-    losses = [nlp.update(batch, sgd=optimizer)["reegat_rel"] for _ in range(4)]
+    batch, optimizer = toy.examples(nlp, toy.corpus()), toy.Adam(0.0005, use_averages=False)
+    losses = [nlp.update(batch, sgd=optimizer)["reegat_rel"] for _ in range(6)]
     assert losses[-1] < losses[0]
