@@ -26,7 +26,7 @@ papers:
       corpus: semeval
       metric: semeval_macro_f
       published: "91.95"
-      options: --no-ner --epochs 3 --encoder FacebookAI/roberta-base MODEL.mark_entities true
+      options: --no-ner --epochs 4 --encoder FacebookAI/roberta-base MODEL.mark_entities true
     semeval-hagcn:
       title: SemEval, HAGCN, bert-base
       corpus: semeval
@@ -34,15 +34,15 @@ papers:
       published: "91.51"
       options: >-
         --no-ner --epochs 3 --architecture hagcn --encoder google-bert/bert-base-uncased
-        MODEL.mark_entities true
+        MODEL.mark_entities true MODEL.tok2vec.learn_rate_scale 0.12
     wiki80:
       title: Wiki80 val, REEGAT, bert-base, 19,639 of the 50,400 training rows
       corpus: wiki80_partial
       metric: rel_macro_f
       published: "87.64 (full train)"
       options: >-
-        --no-ner --no-negatives --epochs 2 --encoder google-bert/bert-base-uncased
-        MODEL.mark_entities true MODEL.graph.heads 8
+        --no-ner --no-negatives --epochs 1 --encoder google-bert/bert-base-uncased
+        MODEL.mark_entities true MODEL.graph.heads 8 MODEL.tok2vec.learn_rate_scale 0.12
     webnlg:
       title: WebNLG-star, HAGCN with NER, MiniLM-L6
       corpus: webnlg_star
@@ -52,7 +52,9 @@ papers:
       title: SciERC, REEGAT, roberta-base
       corpus: scierc
       published: "68.5 (PURE, SciBERT)"
-      options: --no-ner --epochs 8 --encoder FacebookAI/roberta-base MODEL.mark_entities true
+      options: >-
+        --no-ner --epochs 6 --encoder FacebookAI/roberta-base
+        MODEL.mark_entities true MODEL.tok2vec.learn_rate_scale 0.1
 
 # The graph layers against the same model without them.
 graph:
@@ -71,11 +73,11 @@ graph:
     many-labels-graph:
       title: Wiki80 small split, default
       corpus: wiki80_small
-      options: --epochs 3
+      options: --epochs 2
     many-labels-plain:
       title: Wiki80 small split, no graph
       corpus: wiki80_small
-      options: --epochs 3 MODEL.graph.layers 0 MODEL.head.score_nodes false
+      options: --epochs 2 MODEL.graph.layers 0 MODEL.head.score_nodes false
     little-data-graph:
       title: Wiki80, 400 rows, default
       corpus: wiki80_small
@@ -103,7 +105,7 @@ ablation:
   corpus: semeval
   metric: semeval_macro_f
   options: >-
-    --no-ner --epochs 3 MODEL.width null MODEL.label_names false MODEL.head.pair_aware false
+    --no-ner --epochs 2 MODEL.width null MODEL.label_names false MODEL.head.pair_aware false
     MODEL.graph.near_identity false --encoder sentence-transformers/all-MiniLM-L6-v2
   rows:
     first-token:
@@ -121,9 +123,6 @@ ablation:
     reegat:
       title: REEGAT as printed, 2 heads
       published: "91.95"
-    reegat-1-head:
-      title: REEGAT, 1 head
-      options: MODEL.graph.heads 1
     reegat-16-heads:
       title: REEGAT, 16 heads
       options: MODEL.graph.heads 16
