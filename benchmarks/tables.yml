@@ -47,7 +47,9 @@ papers:
       title: WebNLG-star, HAGCN with NER, MiniLM-L6
       corpus: webnlg_star
       published: "92.9 (end to end)"
-      options: --architecture hagcn --epochs 12 --encoder sentence-transformers/all-MiniLM-L6-v2
+      options: >-
+        --architecture hagcn --epochs 12 --encoder sentence-transformers/all-MiniLM-L6-v2
+        --components.reegat_rel.max_sentence_gap 6
     scierc:
       title: SciERC, REEGAT, roberta-base
       corpus: scierc

@@ -168,6 +168,7 @@ def test_webnlg_takes_every_whole_token_occurrence(read):
     (record,) = read([{"text": "York , Yorkshire , York-born , York", "triple_list": triples}])
     assert [(e.start, e.cluster) for e in record.entities] == [(0, "York"), (31, "York")]
     assert facts(record) == [("York", "in", "York")]
+    assert record.sentences is None  # or a model would learn that no relation crosses a sentence
 
 
 @pytest.mark.parametrize("separator", [",", ";", "\t", ", "])

@@ -35,7 +35,7 @@ def occurrences(text: str, string: str, note: Note, *, tokens: bool = False) -> 
 def read_webnlg(item: Item, note: Note) -> Record:
     text = get(item, "text", str)
     tokens = [match.span() for match in re.finditer(r"\S+", text)]
-    record = Record(text, tokens=tokens, sentences=[(0, len(text))], level="entity")
+    record = Record(text, tokens=tokens, level="entity")
     firsts: dict[str, int | None] = {}
 
     def first_mention(string: str) -> int | None:
