@@ -47,8 +47,9 @@ class Extractor:
                 f"The pipeline has no label {', '.join(map(repr, unknown))}. "
                 f"Its labels are: {', '.join(known)}."
             )
-        for pipe in self.pipes if settings.threshold is not None else ():
-            pipe.threshold = settings.threshold
+        if settings.threshold is not None:
+            for pipe in self.pipes:
+                pipe.threshold = settings.threshold
 
     def __call__(self, tasks: Sequence[Task | DataError]) -> list[Record | DataError]:
         """One result for each task, in order. A DataError stands for a record that failed."""
