@@ -10,8 +10,10 @@ import shlex
 import statistics
 import subprocess
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import srsly
 from docs_table import write_table
@@ -28,28 +30,29 @@ class Run:
     seed: int
 
     @property
-    def folder(self):
+    def folder(self) -> Path:
         return Path("training", "tables", f"{self.name}-{self.seed}")
 
     @property
-    def result_path(self):
+    def result_path(self) -> Path:
         return HERE / "results" / f"{self.name}-{self.seed}.json"
 
-    def data(self, split):
+    def data(self, split: str) -> Path:
         limit = self.row.get("limit") if split == "train" else None
         return Path("corpus", self.row["corpus"], f"{split}{limit or ''}.jsonl")
 
     @property
-    def command(self):
+    def command(self) -> str:
         options = self.row["options"].replace("MODEL", "--components.reegat_rel.model")
         data = f"{self.data('train').as_posix()} --dev {self.data('dev').as_posix()}"
         return " ".join(f"reegat train {data} {options} --system.seed {self.seed}".split())
 
-    def result(self):
-        result = srsly.read_json(self.result_path) if self.result_path.exists() else {}
-        return result if result.get("command") == self.command else None
+    def result(self) -> dict:
+        """Empty if this command has not been run."""
+        result: Any = srsly.read_json(self.result_path) if self.result_path.exists() else {}
+        return result if result.get("command") == self.command else {}
 
-    def execute(self, source):
+    def execute(self, source: str) -> None:
         if not self.data("dev").exists():
             python("spacy_reegat.project", "corpus", self.row["corpus"], f"--source={source}")
         if "limit" in self.row:
@@ -80,18 +83,20 @@ class Run:
         self.result_path.parent.mkdir(exist_ok=True)
         srsly.write_json(self.result_path, result)
 
-    def _digest(self, scores):
-        kept = {key: round(value, 4) for key, value in scores.items() if isinstance(value, float)}
+    def _digest(self, scores: dict) -> dict:
+        kept: dict = {
+            key: round(value, 4) for key, value in scores.items() if isinstance(value, float)
+        }
         if "semeval_macro_f" in scores:
             kept["f_per_type"] = {k: round(v["f"], 4) for k, v in scores["rel_per_type"].items()}
         return kept
 
 
-def python(module, *arguments):
+def python(module: str, *arguments: object) -> None:
     subprocess.run([sys.executable, "-m", module, *map(str, arguments)], check=True)
 
 
-def rows_of(table):
+def rows_of(table: dict) -> Iterator[list[Run]]:
     """Each row's runs, one for each seed."""
     for name, row in table["rows"].items():
         merged = {"metric": "rel_micro_f", "seeds": [0], **table, **row}
@@ -99,14 +104,14 @@ def rows_of(table):
         yield [Run(name, merged, seed) for seed in merged["seeds"]]
 
 
-def cell(results, mode, metric):
+def cell(results: list[dict], mode: str, metric: str) -> str:
     values = [100 * result[mode][metric] for result in results if result[mode]]
     if len(values) < 2:
         return "".join(f"{value:.1f}" for value in values)
     return f"{statistics.mean(values):.1f} ± {statistics.stdev(values):.1f}"
 
 
-def write(name):
+def write(name: str) -> None:
     header = ["Run", "Gold entities", "End to end", "Published", "Seeds", "CPU minutes a run"]
     lines = []
     for runs in rows_of(TABLES[name]):
@@ -123,7 +128,7 @@ def write(name):
     )
 
 
-def write_semeval_relations():
+def write_semeval_relations() -> None:
     runs = [runs[0] for name in ("headline", "papers") for runs in rows_of(TABLES[name])]
     done = [run for run in runs if run.row["corpus"] == "semeval" and run.result()]
     scores = [run.result()["gold_entities"]["f_per_type"] for run in done]
@@ -132,7 +137,7 @@ def write_semeval_relations():
     write_table("accuracy.md", "semeval-relations", ["Relation", *titles], lines)
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("table", choices=list(TABLES))
     parser.add_argument("--source", default="", help="a folder that holds the public corpora")

@@ -1,6 +1,7 @@
 """Score the ready-made pipeline, and write the tables of docs/model-card.md."""
 
 import argparse
+from collections.abc import Iterable
 from pathlib import Path
 
 import spacy
@@ -11,24 +12,24 @@ from spacy_reegat.candidates import Mentions
 from spacy_reegat.data import read_records
 from spacy_reegat.gold import offsets
 from spacy_reegat.project.recipe import read_docred
-from spacy_reegat.scoring import compare, summarize
-from spacy_reegat.training.evaluate import predict, score
+from spacy_reegat.scoring import Outcome, compare, summarize
+from spacy_reegat.training.evaluate import Result, predict, score
 
 
-def row(title, outcomes):
+def row(title: str, outcomes: Iterable[Outcome]) -> list[str]:
     scores = summarize(outcomes)
     return [title, *(f"{100 * scores[f'rel_micro_{key}']:.1f}" for key in "prf")]
 
 
-def entity_row(title, scores):
+def entity_row(title: str, scores: dict) -> list[str]:
     return [title, *(f"{100 * scores['end_to_end']['entities'][key]:.1f}" for key in "prf")]
 
 
-def everything(results, **options):
-    return [o for r in results for o in compare(r.predicted, r.gold, **options)]
+def everything(results: list[Result], *, strict: bool = True) -> list[Outcome]:
+    return [o for r in results for o in compare(r.predicted, r.gold, strict=strict)]
 
 
-def sharing_a_sentence(result):
+def sharing_a_sentence(result: Result) -> list[Outcome]:
     mentions = Mentions(result.gold.doc, result.gold.entities)
     sentence = dict(zip(map(offsets, mentions.spans), mentions.sentence.tolist()))
     homes = {
@@ -37,12 +38,12 @@ def sharing_a_sentence(result):
     return [o for o in result.outcomes if homes[o.fact[0]] & homes[o.fact[1]]]
 
 
-def false_alarms(results):
+def false_alarms(results: list[Result]) -> str:
     unrelated = [result for result in results if not result.gold.facts]
     return f"{sum(bool(result.outcomes) for result in unrelated)} of {len(unrelated)}"
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--dev", type=Path, help="print the dev scores of this work folder instead")
     parser.add_argument("--model", help="with --dev, a pipeline to score")

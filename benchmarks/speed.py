@@ -9,14 +9,18 @@ import multiprocessing
 import statistics
 import subprocess
 import sys
+from collections.abc import Callable, Mapping
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
+from typing import Any
 
 import torch
 from docs_table import write_table
 from peak_memory import peak_megabytes
+from spacy.language import Language
+from spacy.tokens import Doc
 from spacy.util import minibatch
 from workloads import ROBERTA, Inputs, drain, initialized, seconds, stock_baseline
 
@@ -30,21 +34,21 @@ SENTENCES = 96
 ROUNDS = 2
 
 
-def piped(nlp, docs):
+def piped(nlp: Language, docs: list[Doc]) -> None:
     drain(nlp.pipe(docs))
 
 
-def called(nlp, docs):
+def called(nlp: Language, docs: list[Doc]) -> None:
     drain(map(nlp, docs))
 
 
-def from_text(nlp, docs):
+def from_text(nlp: Language, docs: list[Doc]) -> None:
     drain(nlp.pipe(doc.text for doc in docs))
 
 
-def race(runners, docs):
+def race(runners: Mapping[str, Callable], docs: list[Doc]) -> dict[str, float]:
     """Words a second for each runner: the best of alternating rounds, after a warm-up."""
-    times = {name: [] for name in runners}
+    times: dict[str, list[float]] = {name: [] for name in runners}
     for run in runners.values():
         run([doc[:30].as_doc() for doc in docs[:2]])
     for _ in range(ROUNDS):
@@ -53,7 +57,7 @@ def race(runners, docs):
     return {name: sum(map(len, docs)) / min(taken) for name, taken in times.items()}
 
 
-def one_pass_per_pair(model, tokenizer, docs):
+def one_pass_per_pair(model: Callable, tokenizer: Callable, docs: list[Doc]) -> None:
     """Only the encoder's part of such a model, with a sentence's pairs as one unpadded batch."""
     with torch.inference_mode():
         for doc in docs:
@@ -62,7 +66,7 @@ def one_pass_per_pair(model, tokenizer, docs):
                 model(ids.expand(pairs, -1))
 
 
-def inference(data):
+def inference(data: Path) -> None:
     inputs = Inputs(data)
     pipelines = {
         "stock": stock_baseline(),
@@ -95,11 +99,11 @@ def inference(data):
     details(pipelines["stock"], pipelines["roberta-base, float32"], sentences)
 
 
-def called_text(nlp, docs):
+def called_text(nlp: Language, docs: list[Doc]) -> None:
     drain(nlp(doc.text) for doc in docs)
 
 
-def details(stock, nlp, sentences):
+def details(stock: Language, nlp: Language, sentences: list[Doc]) -> None:
     from transformers import AutoModel, AutoTokenizer
 
     model, tokenizer = AutoModel.from_pretrained(ROBERTA), AutoTokenizer.from_pretrained(ROBERTA)
@@ -115,7 +119,7 @@ def details(stock, nlp, sentences):
     encoder = next(s.module for s in torch_shims(nlp) if hasattr(s.module, "transformer"))
     inside, pieces, forward = [], [], encoder.forward
 
-    def timed_forward(windows, *rest):
+    def timed_forward(windows: list, *rest: object) -> Any:
         result = []
         inside.append(seconds(lambda: result.append(forward(windows, *rest))))
         pieces.append(sum(map(len, windows)))
@@ -140,11 +144,11 @@ def details(stock, nlp, sentences):
     write_table("speed.md", "details", ["roberta-base, float32, sentences", "Result"], table)
 
 
-def ratio(speeds):
+def ratio(speeds: dict[str, float]) -> str:
     return f"{speeds['ours'] / speeds['theirs']:.1f}×"
 
 
-def training(data):
+def training(data: Path) -> None:
     speeds = {}
     for name, config, batcher in (
         ("theirs", "listener", partial(minibatch, size=16)),
@@ -165,7 +169,7 @@ def training(data):
     write_table("speed.md", "training", header, rows)
 
 
-def ready_made_run(data, words, docs):
+def ready_made_run(data: Path, words: int, docs: int) -> tuple[float, float]:
     """Seconds and peak MB for `docs` docs of `words` words each."""
     texts = [doc.text for doc in Inputs(data).joined(words, min(docs, 300))]
     nlp = spacy_reegat.load()
@@ -174,7 +178,7 @@ def ready_made_run(data, words, docs):
     return taken, peak_megabytes()
 
 
-def scaling(data):
+def scaling(data: Path) -> None:
     rows = []
     for title, sizes in (
         ("One doc of 10,000, then 100,000 words", [(10_000, 1), (100_000, 1)]),
@@ -189,8 +193,8 @@ def scaling(data):
     write_table("speed.md", "scaling", ["Ready-made pipeline", "Time", "Peak memory"], rows)
 
 
-def starting(_):
-    def fresh(setup, statement):
+def starting(_: Path) -> None:
+    def fresh(setup: str, statement: str) -> str:
         code = f"import time; {setup}; t = time.perf_counter(); {statement}; "
         command = [sys.executable, "-c", code + "print(time.perf_counter() - t)"]
         return f"{min(float(subprocess.check_output(command)) for _ in range(3)):.2f} s"
