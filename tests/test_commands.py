@@ -64,6 +64,11 @@ def test_train_splits_tunes_and_never_overwrites_unasked(train, tmp_path):
     assert spacy.load(tmp_path / "model/model-best").pipe_names == ["reegat_rel"]
 
 
+def test_train_says_when_the_model_learned_nothing(train):
+    assert "found none" in train(toy.corpus(), "--no-ner", "--components.reegat_rel.threshold", 1)
+    assert "found none" not in train(toy.corpus(), "--no-ner", "--overwrite", steps=100)
+
+
 def test_bad_input_is_one_message(train, tmp_path):
     assert "data.jsonl: there are no relations" in train([record("Ada sued Acme.")], fails=True)
     assert "no section 'nothing'" in train(toy.corpus(), "--nothing.here", "1", fails=True)

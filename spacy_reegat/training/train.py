@@ -8,7 +8,7 @@ from spacy.cli._util import setup_gpu
 from spacy.language import Language
 from spacy.training.initialize import init_nlp
 from spacy.training.loop import DIR_MODEL_BEST, DIR_MODEL_LAST
-from spacy.util import load_config, resolve_dot_names
+from spacy.util import load_config, load_meta, resolve_dot_names
 
 from ..data import Record
 from ..data.tokens import tokenize
@@ -64,6 +64,8 @@ def train(
     run_loop(init_nlp(config, use_gpu=options.gpu_id), output)
     if options.tune_threshold and "threshold" not in config["components"]["reegat_rel"]:
         print(f"Threshold chosen on the dev data: {_tune(best)}")
+    if load_meta(best / "meta.json").get("performance", {}).get("rel_micro_f") == 0:
+        print("It found none of the dev relations: annotate more texts, or raise --epochs.")
     return best
 
 
