@@ -1,9 +1,9 @@
-# Each target sets up .venv first, from the versions in constraints.txt.
+# The targets set up .venv first, from the versions in constraints.txt.
 PYTHON ?= python3
 BIN = .venv/bin
 TEXT = Nordvik Energy, based in Bergen, was founded by Ingrid Solheim in 2009.
 
-.PHONY: demo test lint install
+.PHONY: demo test test-oldest lint install
 
 demo: .venv/installed
 	@$(BIN)/python -c 'import spacy_reegat; doc = spacy_reegat.load()("$(TEXT)"); \
@@ -11,6 +11,13 @@ demo: .venv/installed
 
 test: .venv/dev-installed
 	$(BIN)/pytest -q
+
+# The same tests on each lower bound in setup.cfg, where old libraries warn about each other.
+test-oldest:
+	$(PYTHON) -m venv .venv/oldest
+	sed -nE 's/^ +([a-z-]+)>=([0-9.]+).*/\1==\2/p' setup.cfg > .venv/oldest/bounds.txt
+	.venv/oldest/bin/pip install -q -c .venv/oldest/bounds.txt -e ".[dev]"
+	.venv/oldest/bin/pytest -q -p no:warnings
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check .

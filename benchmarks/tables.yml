@@ -22,11 +22,17 @@ papers:
   split: test
   rows:
     semeval-roberta:
-      title: SemEval, REEGAT, roberta-base
+      title: SemEval, REEGAT, roberta-base, 4 epochs
       corpus: semeval
       metric: semeval_macro_f
       published: "91.95"
       options: --no-ner --epochs 4 --encoder FacebookAI/roberta-base MODEL.mark_entities true
+    semeval-roberta-long:
+      title: SemEval, REEGAT, roberta-base, 7 epochs
+      corpus: semeval
+      metric: semeval_macro_f
+      published: "91.95"
+      options: --no-ner --epochs 7 --encoder FacebookAI/roberta-base MODEL.mark_entities true
     semeval-hagcn:
       title: SemEval, HAGCN, bert-base
       corpus: semeval
@@ -65,13 +71,20 @@ graph:
   options: --no-ner --no-negatives --encoder sentence-transformers/all-MiniLM-L6-v2
   rows:
     few-labels-graph:
-      title: CoNLL04, default
+      title: CoNLL04, 6 epochs, default
       corpus: conll04
       options: --epochs 6
     few-labels-plain:
-      title: CoNLL04, no graph
+      title: CoNLL04, 6 epochs, no graph
       corpus: conll04
       options: --epochs 6 MODEL.graph.layers 0 MODEL.head.score_nodes false
+    few-labels-long-graph:
+      title: CoNLL04, the fitted 18 epochs, default
+      corpus: conll04
+    few-labels-long-plain:
+      title: CoNLL04, the fitted 18 epochs, no graph
+      corpus: conll04
+      options: MODEL.graph.layers 0 MODEL.head.score_nodes false
     many-labels-graph:
       title: Wiki80 small split, default
       corpus: wiki80_small
@@ -100,6 +113,27 @@ graph:
       corpus: wiki80_small
       limit: 400
       options: --epochs 6 MODEL.graph.layers 0
+
+# Starting from the ready-made weights, against the default encoder. NER is learned too.
+start:
+  split: dev
+  seeds: [0, 1, 2]
+  limit: 100
+  rows:
+    news-from-minilm:
+      title: CoNLL04 (news), 100 sentences, default
+      corpus: conll04
+    news-from-ready-made:
+      title: CoNLL04 (news), 100 sentences, `--encoder ready-made`
+      corpus: conll04
+      options: --encoder ready-made
+    science-from-minilm:
+      title: SciERC (science), 100 sentences, default
+      corpus: scierc
+    science-from-ready-made:
+      title: SciERC (science), 100 sentences, `--encoder ready-made`
+      corpus: scierc
+      options: --encoder ready-made
 
 # Both papers' ablations, with their own heads and none of the additions, on MiniLM-L6.
 ablation:
