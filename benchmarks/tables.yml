@@ -130,9 +130,11 @@ start:
     science-from-minilm:
       title: SciERC (science), 100 sentences, default
       corpus: scierc
+      seeds: [0]
     science-from-ready-made:
       title: SciERC (science), 100 sentences, `--encoder ready-made`
       corpus: scierc
+      seeds: [0]
       options: --encoder ready-made
 
 # Both papers' ablations, with their own heads and none of the additions, on MiniLM-L6.
