@@ -13,14 +13,15 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterable
 from functools import partial
-from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import spacy
+import srsly
 from docs_table import write_table
 from peak_memory import peak_megabytes
 from spacy.tokens import Doc, Span
+from spacy.util import minibatch
 
 import spacy_reegat
 from spacy_reegat.cli import app
@@ -33,8 +34,7 @@ FACT = "Ingrid Solheim founded Nordvik Energy."
 
 
 def extract(texts: Iterable[str]) -> Path:
-    with open("in.jsonl", "w") as file:
-        file.writelines(json.dumps({"text": text}) + "\n" for text in texts)
+    srsly.write_jsonl("in.jsonl", ({"text": text} for text in texts))
     app(["extract", "in.jsonl", "-o", "out.jsonl"], standalone_mode=False)
     return Path("out.jsonl")
 
@@ -73,8 +73,8 @@ def many_labels() -> None:
     records = [Record(FACT, entities, [Link(0, 1, f"label {i}")]) for i in range(500)]
     examples = [make_example(nlp, record, entities=True, raw_text=False) for record in records]
     optimizer = nlp.initialize(lambda: examples)
-    for start, end in pairwise(range(0, 501, 50)):
-        nlp.update(examples[start:end], sgd=optimizer)
+    for batch in minibatch(examples, 50):
+        nlp.update(batch, sgd=optimizer)
     assert len({r.label for r in nlp(examples[0].predicted)._.relations}) == 500
 
 
