@@ -4,7 +4,7 @@ description: "Train, evaluate and package a pipeline that finds entities and the
 # Override these as in: spacy project run train . --vars.corpus conll04
 vars:
   # sample, conll04, semeval, scierc, webnlg, webnlg_star, wiki80, wiki80_small or docred.
-  # Addresses and checksums are in spacy_reegat/project/corpora.json.
+  # Addresses and checksums are in scripts/corpora.json.
   corpus: "sample"
   # A folder that holds the public corpus. Without one, the corpus is downloaded.
   source: ""
@@ -28,7 +28,7 @@ commands:
   - name: corpus
     help: "Fetch the corpus, check it, and convert it to train, dev and test files."
     script:
-      - "python -m spacy_reegat.project corpus ${vars.corpus} --source='${vars.source}'"
+      - "python -m scripts corpus ${vars.corpus} --source='${vars.source}'"
 
   - name: fit
     help: "Train a pipeline into training/model-best, replacing the one that is there."
@@ -62,8 +62,8 @@ commands:
   - name: ready-made-fit
     help: "Rebuild the pipeline that ships in the package."
     script:
-      - "python -m spacy_reegat.project corpus docred --source='${vars.source}'"
-      - "python -m spacy_reegat.project ready-made spacy_reegat/en_reegat"
+      - "python -m scripts corpus docred --source='${vars.source}'"
+      - "python -m scripts ready-made spacy_reegat/en_reegat"
 
   - name: ready-made-evaluate
     help: "Score it on Re-DocRED test and the news set, and rewrite the model card's tables."

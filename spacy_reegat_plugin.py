@@ -60,9 +60,9 @@ def make_relation_extractor(
     binary_loss: bool,
     scorer: Callable[..., Any] | None,
 ) -> TrainablePipe:
+    from spacy_reegat.doc.relation import register_attribute
     from spacy_reegat.layers.ready_weights import same_settings
-    from spacy_reegat.pipe import RelationExtractor
-    from spacy_reegat.relation import register_attribute
+    from spacy_reegat.pipeline.pipe import RelationExtractor
 
     default = registry.resolve({"model": DEFAULT_MODEL})["model"]
     if not register_attribute(attribute):

@@ -54,7 +54,7 @@ class Run:
 
     def execute(self, source: str) -> None:
         if not self.data("dev").exists():
-            python("spacy_reegat.project", "corpus", self.row["corpus"], f"--source={source}")
+            python("scripts", "corpus", self.row["corpus"], f"--source={source}")
         if "limit" in self.row:
             records = list(srsly.read_jsonl(self.data("dev").with_name("train.jsonl")))
             srsly.write_jsonl(

@@ -8,12 +8,12 @@ import spacy
 from docs_table import markdown, write_table
 
 import spacy_reegat
-from spacy_reegat.candidates import Mentions
+from scripts.recipe import read_docred
 from spacy_reegat.data import read_records
+from spacy_reegat.evaluation.evaluate import Result, predict, score
 from spacy_reegat.gold import offsets
-from spacy_reegat.project.recipe import read_docred
-from spacy_reegat.scoring import Outcome, compare, summarize
-from spacy_reegat.training.evaluate import Result, predict, score
+from spacy_reegat.pairs.candidates import Mentions
+from spacy_reegat.pipeline.scoring import Outcome, compare, summarize
 
 
 def row(title: str, outcomes: Iterable[Outcome]) -> list[str]:

@@ -26,9 +26,9 @@ from workloads import ROBERTA, Inputs, drain, initialized, seconds, stock_baseli
 
 import spacy_reegat
 from spacy_reegat.nn.kernels import use_quick_kernels
-from spacy_reegat.quantize import quantize, torch_shims
+from spacy_reegat.pipeline.corpus import make_corpus
+from spacy_reegat.pipeline.quantize import quantize, torch_shims
 from spacy_reegat.training.batches import sorted_batches
-from spacy_reegat.training.corpus import make_corpus
 
 SENTENCES = 96
 ROUNDS = 2

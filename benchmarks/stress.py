@@ -26,7 +26,7 @@ from spacy.util import minibatch
 import spacy_reegat
 from spacy_reegat.cli import app
 from spacy_reegat.data import Entity, Link, Record
-from spacy_reegat.training.corpus import make_example
+from spacy_reegat.pipeline.corpus import make_example
 
 MEMORY_CAP = 3 * 2**30
 ONE_THREAD = os.environ | {"OMP_NUM_THREADS": "1"}

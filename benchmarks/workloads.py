@@ -11,8 +11,8 @@ from spacy.tokens import Doc, Span
 from spacy.training.initialize import init_nlp
 
 from spacy_reegat.data import read_records
+from spacy_reegat.pipeline.corpus import make_example
 from spacy_reegat.training.config import shipped_config
-from spacy_reegat.training.corpus import make_example
 
 ROBERTA = "FacebookAI/roberta-base"
 

@@ -1,9 +1,9 @@
 """Relation extraction for spaCy."""
 
 from .data import read_docs
+from .doc.relation import Relation, get_relations, register_attribute, set_relations
 from .output import render, to_networkx, write
-from .ready_made import load
-from .relation import Relation, get_relations, register_attribute, set_relations
+from .pipeline.ready_made import load
 
 __all__ = [
     "Relation",

@@ -6,8 +6,8 @@ from typing import Literal
 
 from spacy.tokens import Doc, Span
 
-from .relation import get_relations
-from .store import read_pairs, table_keys, write_pairs
+from .doc.relation import get_relations
+from .doc.store import read_pairs, table_keys, write_pairs
 
 __all__ = ["get_judged", "get_level", "set_judged", "set_level"]
 

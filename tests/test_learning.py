@@ -13,11 +13,11 @@ from thinc.api import SGD, Adam, RAdam
 from toy import record, triples
 
 from spacy_reegat import Relation
-from spacy_reegat.candidates import Reach, nearby_pairs
 from spacy_reegat.data import Entity, Link, Record
 from spacy_reegat.gold import Gold
 from spacy_reegat.layers.optimizer import FusedAdamW
-from spacy_reegat.targets import GoldMentions, Targets
+from spacy_reegat.pairs.candidates import Reach, nearby_pairs
+from spacy_reegat.pairs.targets import GoldMentions, Targets
 
 
 def learned(nlp, records):

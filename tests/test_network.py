@@ -3,6 +3,7 @@ import pytest
 import torch
 
 from spacy_reegat.layers import parts
+from spacy_reegat.layers.collation import collate
 from spacy_reegat.nn.batch import Pairs
 from spacy_reegat.nn.kernels import PackedDropout, use_quick_kernels
 from spacy_reegat.nn.network import RelationNetwork
@@ -22,11 +23,17 @@ def build(graph, head):
     return network.eval(), torch.randn(LENGTHS.sum(), 6)
 
 
+def run(network, lengths, entities, pairs, words):
+    batches, order = collate(lengths, entities, pairs, torch.as_tensor)
+    firsts = torch.stack([window.mean(0) for window in words.split(lengths.tolist())])
+    return network(words, firsts, batches)[order]
+
+
 @pytest.mark.parametrize("graph", GRAPHS)
 @pytest.mark.parametrize("head", HEADS)
 def test_every_parameter_gets_a_gradient(graph, head):
     network, words = build(graph, head)
-    network(LENGTHS, ENTITIES, PAIRS, words).square().sum().backward()
+    run(network, LENGTHS, ENTITIES, PAIRS, words).square().sum().backward()
     assert [name for name, p in network.named_parameters() if not p.grad.any()] == []
 
 
@@ -34,15 +41,15 @@ def test_every_parameter_gets_a_gradient(graph, head):
 @pytest.mark.parametrize("head", [*HEADS, parts.entity_head(pair_aware=False)])
 def test_batched_equals_single_and_chunked(graph, head, monkeypatch):
     network, words = build(graph, head)
-    together = network(LENGTHS, ENTITIES, PAIRS, words)
+    together = run(network, LENGTHS, ENTITIES, PAIRS, words)
     alone = [
-        network(LENGTHS[i : i + 1], ENTITIES[i : i + 1], PAIRS[i : i + 1], window)
+        run(network, LENGTHS[i : i + 1], ENTITIES[i : i + 1], PAIRS[i : i + 1], window)
         for i, window in enumerate(words.split(LENGTHS.tolist()))
     ]
     torch.testing.assert_close(together, torch.cat(alone))
     chunks = Pairs.chunks
     monkeypatch.setattr(Pairs, "chunks", lambda self, size=None: chunks(self, 3))
-    torch.testing.assert_close(together, network(LENGTHS, ENTITIES, PAIRS, words))
+    torch.testing.assert_close(together, run(network, LENGTHS, ENTITIES, PAIRS, words))
 
 
 @pytest.mark.parametrize("fixture", ["encoder", "byte_encoder"])

@@ -18,8 +18,8 @@ from spacy.tokens import Doc, Span
 from toy import triples
 
 from spacy_reegat import get_relations
+from spacy_reegat.doc.relation import register_attribute
 from spacy_reegat.nn.transformer import Transformer
-from spacy_reegat.relation import register_attribute
 
 TEXTS = [record.text for record in toy.corpus()[:8]]
 HIRED = [("Acme", "based_in", "Oslo"), ("Ada", "works_for", "Acme")]

@@ -6,8 +6,8 @@ import pytest
 import srsly
 from weasel.util import load_project_config
 
+from scripts.corpora import fetch, prepare_corpus
 from spacy_reegat.data import read_records
-from spacy_reegat.project.corpora import fetch, prepare_corpus
 from spacy_reegat.training.config import Options, apply_overrides, make_config
 
 ROOT = Path(__file__).parents[1]

@@ -12,7 +12,7 @@ from toy import triples
 from typer.testing import CliRunner
 
 from spacy_reegat.cli import app
-from spacy_reegat.quantize import quantize, torch_shims
+from spacy_reegat.pipeline.quantize import quantize, torch_shims
 
 
 @pytest.fixture(scope="module")

@@ -9,7 +9,7 @@ from toy import triples
 
 import spacy_reegat
 from spacy_reegat.output.wikidata import PROPERTIES
-from spacy_reegat.ready_made import PATH
+from spacy_reegat.pipeline.ready_made import PATH
 from spacy_reegat.training.config import Options, make_config
 
 TEXT = "Ingrid Solheim works for the Nordvik Energy Group."

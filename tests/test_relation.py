@@ -9,7 +9,7 @@ from spacy.tokens import Doc, DocBin, Span
 from toy import triples
 
 from spacy_reegat import Relation
-from spacy_reegat.store import table_keys
+from spacy_reegat.doc.store import table_keys
 
 NLP = spacy.blank("en")
 

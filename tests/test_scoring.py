@@ -5,9 +5,9 @@ import spacy
 from toy import record
 
 from spacy_reegat.data import Link, record_to_doc
+from spacy_reegat.evaluation.semeval import official_score
 from spacy_reegat.gold import Gold
-from spacy_reegat.scoring import compare, summarize
-from spacy_reegat.training.semeval import official_score
+from spacy_reegat.pipeline.scoring import compare, summarize
 
 NLP = spacy.blank("en")
 TEXT = "Ada of Acme in Oslo"

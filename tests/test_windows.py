@@ -10,11 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from spacy.tokens import Doc
 
-from spacy_reegat import windows
-from spacy_reegat.batching import batch_by_length
-from spacy_reegat.candidates import Mentions, Reach, nearby_pairs
-from spacy_reegat.pieces import Passage, Piecer
-from spacy_reegat.sentences import sentence_bounds
+from spacy_reegat.doc.sentences import sentence_bounds
+from spacy_reegat.layers.batching import batch_by_length
+from spacy_reegat.layers.pieces import Passage, Piecer
+from spacy_reegat.pairs import windows
+from spacy_reegat.pairs.candidates import Mentions, Reach, nearby_pairs
 
 NLP = spacy.blank("en")
 

@@ -8,7 +8,7 @@ from spacy.training import Example
 from thinc.api import Adam, fix_random_seed
 
 from spacy_reegat.data import Entity, Link, Record
-from spacy_reegat.training.corpus import make_example
+from spacy_reegat.pipeline.corpus import make_example
 
 TYPES = {
     **dict.fromkeys(["Ada", "Bob", "Cleo"], "PER"),

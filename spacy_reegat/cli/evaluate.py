@@ -20,9 +20,9 @@ def evaluate(
     """Score a pipeline with gold entities and end to end, and show what it gets wrong."""
     from spacy.cli._util import setup_gpu
 
-    from ..saving import load_pipeline
-    from ..training.report import evaluate_file
-    from ..training.tables import format_scores
+    from ..evaluation.report import evaluate_file
+    from ..evaluation.tables import format_scores
+    from ..pipeline.saving import load_pipeline
 
     setup_gpu(gpu_id, silent=True)
     scores = evaluate_file(

@@ -22,10 +22,10 @@ def quantize(
     import spacy
     from wasabi import table
 
-    from ..quantize import measure
-    from ..quantize import quantize as run
-    from ..saving import check_target, load_pipeline, save_pipeline
-    from ..training.corpus import read_annotated
+    from ..evaluation.evaluate import measure
+    from ..pipeline.corpus import read_annotated
+    from ..pipeline.quantize import quantize as run
+    from ..pipeline.saving import check_target, load_pipeline, save_pipeline
 
     check_target(output, overwrite=overwrite)
     nlp = load_pipeline(model)

@@ -10,8 +10,8 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.util import filter_spans
 
+from ..doc.relation import Relation, get_relations, set_relations
 from ..gold import SPANS_KEY, get_judged, get_level, gold_entities, set_judged, set_level
-from ..relation import Relation, get_relations, set_relations
 from .checks import UNTYPED, link_order
 from .offsets import Range, split_ranges, trim
 from .record import DataError, Entity, Link, Record

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from ..store import check_version
+from ..doc.store import check_version
 from .checks import normalise
 from .counting import fit_quotes
 from .fields import ID, NUMBER, Item, brief, expect_row, get, get_list, located

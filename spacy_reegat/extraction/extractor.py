@@ -8,13 +8,13 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..components import active_relation_pipes, entity_finders
 from ..data import DataError, Record, doc_to_record, record_to_doc
 from ..data.tokens import tokenize
 from ..gold import SPANS_KEY
+from ..layers.shipped import NAME
 from ..output.evidence import sentence_offsets
-from ..ready_made import NAME
-from ..saving import load_pipeline
+from ..pipeline.components import active_relation_pipes, entity_finders
+from ..pipeline.saving import load_pipeline
 from .parts import join, split
 from .tasks import BATCH_CHARACTERS, Task, batches
 

@@ -11,11 +11,12 @@ from spacy.tokens import Doc
 from thinc.api import Model, torch2xp, xp2torch
 from thinc.types import Floats2d
 
-from .. import ready_made
+from ..doc.sentences import sentence_bounds
 from ..nn.int8 import Int8Transformer
 from ..nn.transformer import Transformer, WordEncoder
-from ..pieces import Passage, Piecer
-from ..sentences import sentence_bounds
+from . import shipped
+from .batching import padded_batches
+from .pieces import Passage, Piecer
 from .shim import CheckedModel, TorchShim
 
 NAME = "reegat_encoder"
@@ -35,8 +36,8 @@ class EncoderShim(TorchShim):
         from transformers import AutoTokenizer
 
         name = self.settings["name"]
-        if name == ready_made.NAME:
-            self.from_bytes(ready_made.shim_bytes("tok2vec"))
+        if name == shipped.NAME:
+            self.from_bytes(shipped.shim_bytes("tok2vec"))
             return
         with _quiet_transformers():
             transformer = Transformer.from_pretrained(name)
@@ -75,7 +76,7 @@ class EncoderShim(TorchShim):
         elif isinstance(transformer, Transformer):
             by_size = min(_MINILM_SIZE / (transformer.depth * transformer.width), 1.0)
             self.learn_rate_scale = _MINILM_LEARN_RATE_SCALE * by_size
-        return WordEncoder(transformer, batch_pieces=self.settings["batch_pieces"])
+        return WordEncoder(transformer)
 
 
 @registry.architectures("spacy-reegat.Encoder.v1")
@@ -109,14 +110,17 @@ def encode(model: Model, passages: Sequence[Passage], is_train: bool) -> tuple[A
     shim = get_shim(model)
     dropout = model.attrs["dropout_rate"]
     pieces = shim.piecer(passages, dropout=dropout if is_train and dropout else 0.0)
+    lengths = np.array([len(window) for window in pieces.windows])
+    batches = padded_batches(lengths, shim.settings["batch_pieces"])
     words, firsts = shim.run(
-        pieces.windows,
-        torch.from_numpy(pieces.word_pieces).to(shim.device),
-        torch.from_numpy(pieces.word_offsets).to(shim.device),
+        shim.tensor(np.concatenate(pieces.windows)),
+        [(shim.tensor(positions), shim.tensor(mask)) for _, positions, mask in batches],
+        shim.tensor(pieces.word_pieces),
+        shim.tensor(pieces.word_offsets),
+        shim.tensor((np.cumsum(lengths) - lengths)[pieces.first_windows]),
         is_train=is_train,
         dropout=dropout,
     )
-    firsts = firsts[torch.from_numpy(pieces.first_windows)]
 
     def backprop(d_words: Any, d_firsts: Any = None) -> None:
         gradients = [xp2torch(d, device=shim.device) for d in (d_words, d_firsts) if d is not None]

@@ -4,7 +4,7 @@ import srsly
 from thinc.api import Model
 
 from ..nn.weights import read_weights
-from ..ready_made import shim_bytes
+from .shipped import shim_bytes
 
 _SPECIFIC = ("relations", "head.output", "head.features.type_embedding")
 

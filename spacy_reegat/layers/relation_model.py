@@ -6,16 +6,17 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import torch
 from spacy import registry
 from spacy.tokens import Doc
 from spacy.training.batchers import minibatch_by_words
 from thinc.api import Model, torch2xp, xp2torch
 from thinc.types import Floats2d
 
-from ..candidates import Ints
 from ..nn.network import PartBuilder, RelationNetwork
-from ..windows import Window
+from ..pairs.windows import Window
 from . import encoder
+from .collation import collate, window_rows
 from .shim import CheckedModel, TorchShim
 from .word_vectors import Reader, make_reader
 
@@ -125,29 +126,21 @@ def _score(
 ) -> tuple[Floats2d, Callable]:
     shim = get_shim(model)
     types = {name: index + 1 for index, name in enumerate(shim.cfg["types"])}
-    entities, pairs = zip(*(_indices(window, types) for window in windows))
+    lengths = np.array([len(window) for window in windows])
+    entities, pairs = zip(*(window_rows(window, types) for window in windows))
+    batches, order = collate(lengths, entities, pairs, shim.tensor)
     arrays = (words, firsts) if shim.cfg["first_token"] else (words,)
     inputs = [xp2torch(array, is_train, shim.device) for array in arrays]
-    lengths = np.array([len(window) for window in windows])
-    logits = shim.run(
-        lengths, entities, pairs, *inputs, is_train=is_train, dropout=model.attrs["dropout_rate"]
-    )
+    means = () if len(inputs) > 1 else inputs[0].split(lengths.tolist())
+    first_tokens = torch.stack([window.mean(0) for window in means]) if means else inputs[1]
+    dropout = model.attrs["dropout_rate"]
+    logits = shim.run(inputs[0], first_tokens, batches, is_train=is_train, dropout=dropout)[order]
 
     def backprop(d_logits: Floats2d) -> list[Any]:
         logits.backward(xp2torch(d_logits, device=shim.device))
         return [torch2xp(tensor.grad, ops=model.ops) for tensor in inputs]  # type: ignore[arg-type]
 
     return torch2xp(logits, ops=model.ops), backprop  # type: ignore[return-value]
-
-
-def _indices(window: Window, types: dict[str, int]) -> tuple[Ints, Ints]:
-    mentions, members = window.mentions, window.members()
-    columns = (
-        *window.ranges(),
-        [types.get(span.label_, 0) for span in mentions.spans[members]],
-        mentions.sentence[members],
-    )
-    return np.array(columns).T, window.pairs - members.start
 
 
 def _initialize(model: Model, X: Batch, Y: Schema) -> None:

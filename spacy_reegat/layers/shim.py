@@ -7,14 +7,16 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
+import numpy as np
 import srsly
 import torch
+from numpy.typing import NDArray
 from thinc.api import Model, Optimizer, Shim, get_torch_default_device
 from torch import nn
 
+from ..doc.store import check_version
 from ..nn.kernels import use_quick_kernels
 from ..nn.weights import dump_weights, read_weights
-from ..store import check_version
 from .optimizer import FusedAdamW
 
 FORMAT_VERSION = 1
@@ -69,6 +71,9 @@ class TorchShim(Shim):
         self._optimizer = None
         # A layer that was built without dropout, such as attention, stays without.
         self._dropouts = [m for m in module.modules() if isinstance(m, nn.Dropout) and m.p]
+
+    def tensor(self, array: NDArray[Any]) -> torch.Tensor:
+        return torch.from_numpy(np.ascontiguousarray(array)).to(self.device)
 
     def run(self, *inputs: Any, is_train: bool, dropout: float | None) -> Any:
         """Call the module; in training with a gradient, and in bfloat16 where that is quick."""

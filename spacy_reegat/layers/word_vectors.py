@@ -6,9 +6,9 @@ from typing import Any
 from spacy.tokens import Doc
 from thinc.api import Model
 
-from ..pieces import Passage
-from ..windows import Window
+from ..pairs.windows import Window
 from . import encoder
+from .pieces import Passage
 
 Reader = Callable[[list[Window]], tuple[Any, Any, Callable[..., None]]]
 """Gives the windows' word vectors in one array, their first tokens if the tok2vec has any, and

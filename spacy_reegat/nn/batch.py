@@ -47,6 +47,19 @@ class Pairs:
 
 
 @dataclass(frozen=True)
+class WindowBatch:
+    """Windows of similar length: their indices, their words' positions (windows, length) with a
+    mask, and their entities and pairs.
+    """
+
+    windows: Tensor
+    positions: Tensor
+    mask: Tensor
+    entities: Entities
+    pairs: Pairs
+
+
+@dataclass(frozen=True)
 class Graph:
     """The graph's output: first (windows, width), words (windows, length, width) with their mask,
     and relations (windows, labels, width).

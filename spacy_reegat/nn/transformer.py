@@ -1,53 +1,42 @@
 """A Hugging Face encoder that turns windows of word pieces into word vectors."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ..batching import batch_by_length
 from . import packing
 
 
 class WordEncoder(nn.Module):
-    """Runs each window once, in batches of similar length, and averages each word's pieces."""
+    """Runs batches of windows, and averages each word's pieces."""
 
-    def __init__(self, transformer: Any, *, batch_pieces: int) -> None:
+    def __init__(self, transformer: Any) -> None:
         super().__init__()
         self.transformer = transformer
-        self.batch_pieces = batch_pieces
 
     def forward(
-        self, windows: Sequence[NDArray[np.int64]], word_pieces: Tensor, word_offsets: Tensor
+        self,
+        pieces: Tensor,
+        batches: Sequence[tuple[Tensor, Tensor]],
+        word_pieces: Tensor,
+        word_offsets: Tensor,
+        firsts: Tensor,
     ) -> tuple[Tensor, Tensor]:
-        """Return word vectors (words, width) and each window's first token (windows, width).
+        """Return word vectors (words, width), and the vectors of the pieces at `firsts`.
 
-        `word_pieces` indexes the concatenated windows; word `i` owns the entries from
-        `word_offsets[i]` to the next offset. A word without pieces gets zeros.
+        `pieces` (pieces, 2) holds the windows one after another, and a batch is positions in it
+        (windows, length) with their mask. Word `i` owns the entries of `word_pieces` from
+        `word_offsets[i]` to the next offset.
         """
-        device = word_pieces.device
-        lengths = np.array([len(window) for window in windows])
-        starts = np.cumsum(lengths) - lengths
-        ids = torch.from_numpy(np.concatenate(windows)).to(device)
-        pieces = torch.empty(len(ids), self.transformer.width, device=device)
-        for positions, mask in self._batches(starts, lengths, device):
-            pieces[positions[mask]] = self.transformer(ids[positions], mask).float()
-        words = functional.embedding_bag(word_pieces, pieces, word_offsets, mode="mean")
-        return words, pieces[torch.from_numpy(starts)]
-
-    def _batches(
-        self, starts: NDArray[np.int64], lengths: NDArray[np.int64], device: torch.device
-    ) -> Iterator[tuple[Tensor, Tensor]]:
-        for batch in batch_by_length(lengths, self.batch_pieces):
-            steps = np.arange(lengths[batch].max())
-            mask = steps < lengths[batch, None]
-            positions = starts[batch, None] + steps * mask
-            yield torch.from_numpy(positions).to(device), torch.from_numpy(mask).to(device)
+        vectors = torch.empty(len(pieces), self.transformer.width, device=pieces.device)
+        for positions, mask in batches:
+            vectors[positions[mask]] = self.transformer(pieces[positions], mask).float()
+        words = functional.embedding_bag(word_pieces, vectors, word_offsets, mode="mean")
+        return words, vectors[firsts]
 
 
 class Transformer(nn.Module):

@@ -13,7 +13,7 @@ from spacy.tokens import Doc
 from ..data.offsets import Range, trim
 from ..data.record import Entity, Link, Record
 from ..data.tokens import tokenize
-from ..sentences import sentence_bounds
+from ..doc.sentences import sentence_bounds
 
 CONTEXT = 300
 """The most characters quoted on each side of a mention."""

@@ -1,1 +1,1 @@
-"""Training and evaluating whole pipelines."""
+"""From annotated files to a trained pipeline."""

@@ -10,8 +10,8 @@ from typing import Any, Literal
 from spacy.util import load_config
 from thinc.api import Config
 
-from .. import ready_made
 from ..gold import SPANS_KEY
+from ..layers import shipped
 
 _EVALUATIONS = 6
 _MIN_BATCHES = 12
@@ -56,7 +56,7 @@ def make_config(options: Options, *, nested: bool, longest_entity: int) -> Confi
         relations["model"].update(graph=hagcn["model"]["graph"], head=hagcn["model"]["head"])
     if options.encoder is not None:
         _set_encoder(components, options.encoder)
-        if options.encoder == ready_made.NAME:
+        if options.encoder == shipped.NAME:
             settings = config.setdefault("initialize", {}).setdefault("components", {})
             settings.setdefault("reegat_rel", {})["from_ready_made"] = True
     elif options.lang != "en" and options.config is None:
@@ -105,5 +105,5 @@ def _set_encoder(components: dict[str, Any], name: str) -> None:
     if "name" not in encoder:
         raise ValueError("--encoder needs a config with a pretrained encoder.")
     encoder["name"] = name
-    if "width" in encoder and name != ready_made.NAME:
+    if "width" in encoder and name != shipped.NAME:
         encoder["width"] = AutoConfig.from_pretrained(name).hidden_size

@@ -19,7 +19,7 @@ from spacy.training.loop import (
 from spacy.util import resolve_dot_names
 from tqdm import tqdm
 
-from ..saving import save_pipeline
+from ..pipeline.saving import save_pipeline
 
 
 def run_loop(nlp: Language, output: Path) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from spacy.language import Language
 
 from ..data import Record, record_to_doc
-from ..sentences import sentence_bounds
+from ..doc.sentences import sentence_bounds
 
 _PASSAGE_CHARACTERS = 1200
 

@@ -13,14 +13,14 @@ from spacy.util import load_config, load_meta, resolve_dot_names
 from ..data import Record
 from ..data.tokens import tokenize
 from ..data.writing import write_jsonl
-from ..saving import check_target
+from ..evaluation.threshold import pick_threshold
+from ..pipeline.corpus import read_annotated
+from ..pipeline.saving import check_target
 from .config import Options, apply_overrides, fit_schedule, make_config
-from .corpus import read_annotated
 from .loop import run_loop
 from .negatives import lacks_unrelated_pairs, splice
 from .passages import cut_passages
 from .split import labels_of, split_dev
-from .threshold import pick_threshold
 
 _PREPARED = "prepared-data"
 _LONGEST_SPAN_QUANTILE = 0.995

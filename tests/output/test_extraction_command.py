@@ -108,7 +108,7 @@ def test_a_bad_record_is_reported_and_the_rest_keep_their_order(run, tmp_path):
 
 
 def test_the_ready_made_pipeline_is_the_default(model, monkeypatch):
-    monkeypatch.setattr("spacy_reegat.ready_made.PATH", model)
+    monkeypatch.setattr("spacy_reegat.pipeline.ready_made.PATH", model)
     result = CliRunner().invoke(APP, ["Ada joined Acme.", "--text", ""])
     assert list(map(triples, parse(result.stdout))) == [[("Ada", "employer", "Acme")], []]
 

@@ -11,15 +11,15 @@ from typing import Any
 import spacy
 from spacy.training.loop import DIR_MODEL_LAST
 
-from ..data import Link, Record, read_records
-from ..output import write
-from ..output.wikidata import PROPERTIES
-from ..quantize import torch_shims
-from ..saving import save_pipeline
-from ..training.config import Options, shipped_config
-from ..training.evaluate import predict
-from ..training.split import split_dev
-from ..training.train import train
+from spacy_reegat.data import Link, Record, read_records
+from spacy_reegat.evaluation.evaluate import predict
+from spacy_reegat.output import write
+from spacy_reegat.output.wikidata import PROPERTIES
+from spacy_reegat.pipeline.quantize import torch_shims
+from spacy_reegat.pipeline.saving import save_pipeline
+from spacy_reegat.training.config import Options, shipped_config
+from spacy_reegat.training.split import split_dev
+from spacy_reegat.training.train import train
 
 NEWS = ("business", "general")
 MORE_NEWS = ("careers", "companies", "people", "briefs")

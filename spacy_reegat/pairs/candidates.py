@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from spacy import registry
 from spacy.tokens import Doc, Span
 
-from .sentences import sentence_bounds
+from ..doc.sentences import sentence_bounds
 
 Ints = NDArray[np.int64]
 

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from spacy.tokens import Doc, Span
 
+from ..gold import Fact, Gold, Offsets, offsets
 from .candidates import Ints, Mentions
-from .gold import Fact, Gold, Offsets, offsets
 
 Floats = NDArray[np.float32]
 

@@ -1,5 +1,6 @@
 """Scoring a pipeline on annotated data, with gold entities and from raw text."""
 
+import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,13 +10,13 @@ from spacy.language import Language
 from spacy.scorer import PRFScore
 from spacy.tokens import Doc, Span
 
-from ..components import active_relation_pipes, entity_finders
 from ..data import Record
 from ..gold import Gold, offsets
-from ..pipe import RelationExtractor
-from ..scoring import Outcome, compare, summarize
+from ..pipeline.components import active_relation_pipes, entity_finders
+from ..pipeline.corpus import make_example
+from ..pipeline.pipe import RelationExtractor
+from ..pipeline.scoring import Outcome, compare, summarize
 from . import semeval
-from .corpus import make_example
 
 
 @dataclass
@@ -75,3 +76,13 @@ def _entity_score(pipe: RelationExtractor, results: Iterable[Result]) -> PRFScor
     for result in results:
         total.score_set(typed(pipe.entities(result.predicted)), typed(result.gold.entities))
     return total
+
+
+def measure(nlp: Language, records: Sequence[Record]) -> dict[str, Any]:
+    """F1 in each mode that applies, and words a second."""
+    scores = {mode: s["rel_micro_f"] for mode, s in evaluate(nlp, records).items() if s}
+    given = not entity_finders(nlp)
+    docs = [make_example(nlp, r, entities=given, raw_text=True).predicted for r in records]
+    start = time.perf_counter()
+    words = sum(map(len, nlp.pipe(docs)))
+    return {**scores, "speed": words / (time.perf_counter() - start)}

@@ -6,9 +6,9 @@ import numpy as np
 from spacy.language import Language
 from spacy.training import Example
 
-from ..components import active_relation_pipes
 from ..gold import Gold
-from ..scoring import compare
+from ..pipeline.components import active_relation_pipes
+from ..pipeline.scoring import compare
 
 _CHOICES = np.round(np.arange(0.05, 0.96, 0.05), 2)
 _CAUTION = 4.0

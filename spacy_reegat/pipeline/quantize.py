@@ -1,18 +1,10 @@
 """Making a pipeline's encoders int8."""
 
-import time
-from collections.abc import Sequence
-from typing import Any
-
 from spacy.language import Language
 from thinc.api import Model
 
-from .components import entity_finders
-from .data import Record
-from .layers.encoder import EncoderShim
-from .layers.shim import TorchShim
-from .training.corpus import make_example
-from .training.evaluate import evaluate
+from ..layers.encoder import EncoderShim
+from ..layers.shim import TorchShim
 
 
 def quantize(nlp: Language) -> Language:
@@ -32,13 +24,3 @@ def torch_shims(nlp: Language) -> list[TorchShim]:
     models = [getattr(pipe, "model", None) for _, pipe in nlp.components]
     nodes = [node for model in models if isinstance(model, Model) for node in model.walk()]
     return [shim for node in nodes for shim in node.shims if isinstance(shim, TorchShim)]
-
-
-def measure(nlp: Language, records: Sequence[Record]) -> dict[str, Any]:
-    """F1 in each mode that applies, and words a second."""
-    scores = {mode: s["rel_micro_f"] for mode, s in evaluate(nlp, records).items() if s}
-    given = not entity_finders(nlp)
-    docs = [make_example(nlp, r, entities=given, raw_text=True).predicted for r in records]
-    start = time.perf_counter()
-    words = sum(map(len, nlp.pipe(docs)))
-    return {**scores, "speed": words / (time.perf_counter() - start)}

@@ -13,17 +13,17 @@ from spacy.training import Example, validate_examples, validate_get_examples
 from spacy.vocab import Vocab
 from thinc.api import Adam, Model, Optimizer, set_dropout_rate
 
-from .candidates import Candidates, Ints, Mentions, Reach
-from .decoding import Choice, choose, one_direction
-from .gold import Gold
-from .layers.encoder import join_sentences
-from .layers.ready_weights import load_ready_made, start_from_ready_made
-from .layers.relation_model import Batch, Schema, get_shim, label_words, predict_in_parts
+from ..doc.relation import Relation, set_relations
+from ..gold import Gold
+from ..layers.encoder import join_sentences
+from ..layers.ready_weights import load_ready_made, start_from_ready_made
+from ..layers.relation_model import Batch, Schema, get_shim, label_words, predict_in_parts
+from ..pairs.candidates import Candidates, Ints, Mentions, Reach
+from ..pairs.decoding import Choice, choose, one_direction
+from ..pairs.survey import Survey, report_gaps
+from ..pairs.targets import GoldMentions, Targets, check_labels, probabilities
+from ..pairs.windows import Window, make_windows
 from .ready_made import pipe_cfg
-from .relation import Relation, set_relations
-from .survey import Survey, report_gaps
-from .targets import GoldMentions, Targets, check_labels, probabilities
-from .windows import Window, make_windows
 
 _LEARNED = {"max_sentence_gap", "max_distance", "reflexive", "multi_label", "mutual", "binary"}
 _LOADING = Lock()

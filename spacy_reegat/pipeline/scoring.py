@@ -10,8 +10,8 @@ from spacy.scorer import PRFScore
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from .gold import Fact, Gold, offsets
-from .relation import Relation, get_relations
+from ..doc.relation import Relation, get_relations
+from ..gold import Fact, Gold, offsets
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+Ints = NDArray[np.int64]
+
 _PADDING_PER_BATCH = 256
 """A further batch costs about as much as this many padded positions."""
 
@@ -19,3 +21,14 @@ def batch_by_length(lengths: NDArray[np.int64], size: int) -> Iterator[NDArray[n
         batch = batch[padding <= _PADDING_PER_BATCH]
         yield batch
         order = order[len(batch) :]
+
+
+def padded_batches(lengths: Ints, size: int) -> Iterator[tuple[Ints, Ints, NDArray[np.bool_]]]:
+    """For sequences that lie one after another, yield each batch's indices, its positions
+    (sequences, length), and their mask.
+    """
+    starts = np.cumsum(lengths) - lengths
+    for batch in batch_by_length(lengths, size):
+        steps = np.arange(lengths[batch].max())
+        mask = steps < lengths[batch, None]
+        yield batch, starts[batch, None] + steps * mask, mask

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from ..gold import Gold
-from ..scoring import Outcome, summarize
+from ..pipeline.scoring import Outcome, summarize
 
 LABELS = frozenset(
     {

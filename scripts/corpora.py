@@ -4,13 +4,12 @@ import hashlib
 import json
 import shutil
 from collections.abc import Mapping
-from importlib.resources import files
 from pathlib import Path
 from urllib.request import urlopen
 
-from ..output import write
-from ..training.corpus import read_annotated
-from ..training.split import split_dev
+from spacy_reegat.output import write
+from spacy_reegat.pipeline.corpus import read_annotated
+from spacy_reegat.training.split import split_dev
 
 SAMPLE = Path("assets/sample.jsonl")
 
@@ -20,7 +19,7 @@ def prepare_corpus(name: str, *, folder: Path = Path("corpus"), source: str = ""
 
     A corpus with no dev split of its own gets a seeded one from its training data.
     """
-    corpora = json.loads(files(__package__).joinpath("corpora.json").read_text())
+    corpora = json.loads(Path(__file__).with_name("corpora.json").read_text())
     if name == "sample":
         splits = dict(zip(("train", "test"), split_dev(read_annotated(SAMPLE))))
     elif name in corpora:

@@ -6,10 +6,10 @@ from typing import Any
 import srsly
 from spacy.language import Language
 
-from ..components import active_relation_pipes
 from ..output import write_comparison
 from ..output.files import refuse_existing, staged
-from .corpus import read_annotated
+from ..pipeline.components import active_relation_pipes
+from ..pipeline.corpus import read_annotated
 from .diagnosis import find_mistakes, marked_record, tally
 from .evaluate import predict, score
 

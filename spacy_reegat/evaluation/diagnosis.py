@@ -7,12 +7,12 @@ from typing import Any
 
 from spacy.tokens import Span
 
-from ..candidates import Mentions
 from ..data import Entity, Link, Record
 from ..gold import offsets
 from ..output.view import Mark
-from ..pipe import RelationExtractor
-from ..scoring import Outcome
+from ..pairs.candidates import Mentions
+from ..pipeline.pipe import RelationExtractor
+from ..pipeline.scoring import Outcome
 from .evaluate import Result
 
 NO_RELATION = "(none)"

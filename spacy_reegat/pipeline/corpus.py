@@ -9,10 +9,10 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
-from ..components import entity_finders, relation_pipes
 from ..data import Record, Report, read_records, record_to_doc
 from ..data.tokens import tokenize
 from ..gold import SPANS_KEY
+from .components import entity_finders, relation_pipes
 
 
 @registry.readers("spacy-reegat.Corpus.v1")

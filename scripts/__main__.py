@@ -1,10 +1,11 @@
-"""`python -m spacy_reegat.project STEP`."""
+"""`python -m scripts STEP`."""
 
 from pathlib import Path
 
 import typer
 
-from ..cli import run_app
+from spacy_reegat.cli import run_app
+
 from .corpora import prepare_corpus
 from .recipe import export, train_stages
 

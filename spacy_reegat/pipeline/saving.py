@@ -6,13 +6,14 @@ from pathlib import Path
 import spacy
 from spacy.language import Language
 
+from ..layers import shipped
+from ..output.files import refuse_existing
 from . import ready_made
-from .output.files import refuse_existing
 
 
 def load_pipeline(name: str) -> Language:
     """A folder, a package, or the ready-made pipeline."""
-    if name == ready_made.NAME:
+    if name == shipped.NAME:
         return ready_made.load()
     if (Path(name) / "model-best").is_dir():
         raise ValueError(f"{name} holds several pipelines. Name {Path(name) / 'model-best'}.")

@@ -5,8 +5,8 @@ import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from ..gold import Gold, offsets
 from .candidates import Ints, Mentions, Reach
-from .gold import Gold, offsets
 from .targets import GoldMentions
 
 _COVERAGE = 0.98

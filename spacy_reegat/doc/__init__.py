@@ -1,0 +1,1 @@
+"""Relations on a doc, their store, and its sentences."""

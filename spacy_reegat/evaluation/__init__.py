@@ -1,0 +1,1 @@
+"""Scoring a pipeline on annotated data, and explaining its mistakes."""

@@ -1,0 +1,1 @@
+"""The spaCy components, and scoring, loading, saving and quantizing their pipelines."""
