@@ -24,7 +24,7 @@ def build(graph, head):
 
 
 def run(network, lengths, entities, pairs, words):
-    batches, order = collate(lengths, entities, pairs, torch.as_tensor)
+    batches, order = collate(lengths, entities, pairs, lambda a: torch.tensor(a).contiguous())
     firsts = torch.stack([window.mean(0) for window in words.split(lengths.tolist())])
     return network(words, firsts, batches)[order]
 

@@ -9,6 +9,7 @@ from spacy.tokens import Doc, DocBin, Span
 from toy import triples
 
 from spacy_reegat import Relation
+from spacy_reegat.doc.relation import has_relations
 from spacy_reegat.doc.store import table_keys
 
 NLP = spacy.blank("en")
@@ -93,7 +94,7 @@ def test_setting_replaces_and_a_bad_value_changes_nothing():
         doc._.relations = [(doc[0:1], doc[1:2], "x")]
     assert details(doc) == details(other)
     doc._.relations = []
-    assert not doc.user_data
+    assert not table_keys(doc, "relations") and has_relations(doc) and not has_relations(NLP("a"))
 
 
 def test_arguments_in_the_wrong_order_are_refused():

@@ -23,7 +23,7 @@ def normalise(record: Record, note: Note) -> Record:
     """The record in the one form that a Doc can hold and give back, or a DataError."""
     _check_strings(record)
     entities, moved = _entities(record, note)
-    relations, judged = _relations(record, moved, note)
+    relations, judged, unjudged = _relations(record, moved, note)
     relations.sort(key=lambda link: link_order(link, entities))
     sentences = _sentences(record)
     cuts = [offset for entity in entities for offset in (entity.start, entity.end)]
@@ -33,6 +33,7 @@ def normalise(record: Record, note: Note) -> Record:
         entities=entities,
         relations=relations,
         judged=judged,
+        unjudged=unjudged,
         tokens=tokens,
         sentences=sentences,
     )
@@ -91,7 +92,7 @@ def _entities(record: Record, note: Note) -> tuple[list[Entity], list[int | None
 
 def _relations(
     record: Record, moved: list[int | None], note: Note
-) -> tuple[list[Link], list[tuple[int, int]] | None]:
+) -> tuple[list[Link], list[tuple[int, int]] | None, list[tuple[int, int]]]:
     def pair(head: int, tail: int, name: str) -> tuple[int, int] | None:
         for index in (head, tail):
             if not 0 <= index < len(moved):
@@ -103,11 +104,14 @@ def _relations(
         return None if new_head is None or new_tail is None else (new_head, new_tail)
 
     judged = {pair(head, tail, "a judged pair") for head, tail in record.judged or ()}
+    unjudged = {pair(head, tail, "an unjudged pair") for head, tail in record.unjudged}
     scored = any(link.score is not None for link in record.relations)
     kept: dict[tuple[int, int, str], Link] = {}
     for link in record.relations:
         if link.score is not None and not 0 <= link.score <= 1:
             raise DataError(f"a relation's score must be from 0 to 1, not {brief(link.score)}.")
+        if link.evidence and not 0 <= link.evidence[0] < link.evidence[1] <= len(record.text):
+            raise outside(record.text, *link.evidence, "a relation's evidence")
         if (found := pair(link.head, link.tail, f"the relation {link.label!r}")) is None:
             note("relation to an empty entity: left out")
             continue
@@ -127,8 +131,9 @@ def _relations(
             note("repeated relation: kept once")
             continue
         score = 1.0 if scored and link.score is None else link.score
-        kept[head, tail, label] = Link(head, tail, label, score)
-    return list(kept.values()), None if record.judged is None else sorted(filter(None, judged))
+        kept[head, tail, label] = Link(head, tail, label, score, link.evidence)
+    listed = None if record.judged is None else sorted(filter(None, judged))
+    return list(kept.values()), listed, sorted(filter(None, unjudged))
 
 
 def _sentences(record: Record) -> list[Range] | None:

@@ -10,8 +10,9 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.util import filter_spans
 
-from ..doc.relation import Relation, get_relations, set_relations
-from ..gold import SPANS_KEY, get_judged, get_level, gold_entities, set_judged, set_level
+from .. import gold
+from ..doc.relation import REFERENCE, Relation, get_relations, set_relations
+from ..gold import SPANS_KEY
 from .checks import UNTYPED, link_order
 from .offsets import Range, split_ranges, trim
 from .record import DataError, Entity, Link, Record
@@ -36,17 +37,15 @@ def record_to_doc(record: Record, nlp: Language) -> Doc:
         for entity in record.entities
     ]
     doc.spans[SPANS_KEY] = spans
-    doc.set_ents(filter_spans(spans), default="outside")
-    set_relations(
-        doc,
-        (
-            Relation(spans[r.head], spans[r.tail], r.label, 1.0 if r.score is None else r.score)
-            for r in record.relations
-        ),
-    )
+    names = filter_spans(span for span in spans if span.label_ != REFERENCE)
+    doc.set_ents(names, default="outside" if record.judged_types is None else "missing")
+    set_relations(doc, (_relation(link, spans, doc) for link in record.relations))
     if record.judged is not None:
-        set_judged(doc, [(spans[head], spans[tail]) for head, tail in record.judged])
-    set_level(doc, record.level)
+        gold.set_judged(doc, [(spans[head], spans[tail]) for head, tail in record.judged])
+    gold.set_unjudged(doc, [(spans[head], spans[tail]) for head, tail in record.unjudged])
+    gold.set_judged_labels(doc, record.judged_labels)
+    gold.set_judged_types(doc, record.judged_types)
+    gold.set_level(doc, record.level)
     doc.user_data[RECORD_KEY] = json.dumps(
         {
             "id": record.id,
@@ -62,28 +61,38 @@ def record_to_doc(record: Record, nlp: Language) -> Doc:
 def doc_to_record(doc: Doc, *, tokens: bool = False) -> Record:
     """The inverse of `record_to_doc`. `tokens` keeps the tokens of a Doc that it did not make."""
     origin = json.loads(doc.user_data.get(RECORD_KEY, "{}"))
-    table = _EntityTable(gold_entities(doc))
+    table = _EntityTable(gold.gold_entities(doc))
     relations = [
         Link(
             table.index(r.head),
             table.index(r.tail),
             r.label,
             None if origin.get("unscored") and r.score == 1 else r.score,
+            None if r.evidence is None else gold.offsets(r.evidence),
         )
         for r in get_relations(doc)
     ]
     record = Record(doc.text, id=origin.get("id"), meta=origin.get("meta", {}))
-    if (judged := get_judged(doc)) is not None:
+    if (judged := gold.get_judged(doc)) is not None:
         record.judged = sorted((table.index(head), table.index(tail)) for head, tail in judged)
+    record.unjudged = sorted((table.index(h), table.index(t)) for h, t in gold.get_unjudged(doc))
+    record.judged_labels = gold.get_judged_labels(doc)
+    record.judged_types = gold.get_judged_types(doc)
     record.entities = list(table.indices)
     record.relations = sorted(relations, key=lambda link: link_order(link, record.entities))
-    record.level = get_level(doc)
+    record.level = gold.get_level(doc)
     if origin.get("tokens", tokens):
         record.tokens = [(s, e) for s, e in _token_ranges(doc) if record.text[s:e].strip()]
     if origin.get("sentences") or (len(doc) > 1 and doc.has_annotation("SENT_START")):
         trimmed = (trim(record.text, s.start_char, s.end_char) for s in doc.sents)
         record.sentences = [(start, end) for start, end in trimmed if start < end] or None
     return record
+
+
+def _relation(link: Link, spans: list[Span], doc: Doc) -> Relation:
+    evidence = doc.char_span(*link.evidence, alignment_mode="expand") if link.evidence else None
+    score = 1.0 if link.score is None else link.score
+    return Relation(spans[link.head], spans[link.tail], link.label, score, evidence)
 
 
 class _EntityTable:

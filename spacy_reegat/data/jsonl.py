@@ -1,9 +1,10 @@
 """The package's own JSON Lines format."""
 
 import json
-from typing import Any
+from typing import Any, get_args
 
 from ..doc.store import check_version
+from ..gold import Level
 from .checks import normalise
 from .counting import fit_quotes
 from .fields import ID, NUMBER, Item, brief, expect_row, get, get_list, located
@@ -13,7 +14,7 @@ from .report import Note
 FORMAT_VERSION = 1
 
 _FIELDS = {"version", "id", "text", "entities", "relations", "meta"}
-_FIELDS |= {"tokens", "sentences", "judged", "level"}
+_FIELDS |= {"tokens", "sentences", "judged", "level", "unjudged", "judged_labels", "judged_types"}
 
 
 def record_to_json(record: Record) -> dict[str, Any]:
@@ -27,6 +28,11 @@ def record_to_json(record: Record) -> dict[str, Any]:
     for key in ("judged", "sentences", "tokens"):
         if (pairs := getattr(record, key)) is not None:
             item[key] = [list(pair) for pair in pairs]
+    if record.unjudged:
+        item["unjudged"] = [list(pair) for pair in record.unjudged]
+    for key in ("judged_labels", "judged_types"):
+        if (names := getattr(record, key)) is not None:
+            item[key] = names
     if record.meta:
         item["meta"] = record.meta
     return item
@@ -70,12 +76,13 @@ def read_jsonl(item: Item, note: Note) -> Record:
             get(link, "tail", int),
             get(link, "label", str),
             get(link, "score", NUMBER, None),
+            _evidence(link),
         )
         for link in get_list(item, "relations", dict, [])
     ]
     level = get(item, "level", str, "mention")
-    if level not in ("mention", "entity"):
-        raise DataError(f"'level' must be 'mention' or 'entity', not {brief(level)}.")
+    if level not in get_args(Level):
+        raise DataError(f"'level' must be 'mention', 'entity' or 'sentence', not {brief(level)}.")
     others = {key: value for key, value in item.items() if key not in _FIELDS}
     for key in others:
         note(f"unknown field {brief(key)}: moved into 'meta'")
@@ -89,7 +96,21 @@ def read_jsonl(item: Item, note: Note) -> Record:
         sentences=_pairs(item, "sentences"),
         judged=_pairs(item, "judged"),
         level=level,
+        unjudged=_pairs(item, "unjudged") or [],
+        judged_labels=_names(item, "judged_labels"),
+        judged_types=_names(item, "judged_types"),
     )
+
+
+def _names(item: Item, key: str) -> list[str] | None:
+    return None if item.get(key) is None else get_list(item, key, str)
+
+
+def _evidence(link: Item) -> tuple[int, int] | None:
+    if (row := get(link, "evidence", list, None)) is None:
+        return None
+    start, end = expect_row(row, (int, int), "a relation's 'evidence'")
+    return start, end
 
 
 def _pairs(item: Item, key: str) -> list[tuple[int, int]] | None:
@@ -111,7 +132,8 @@ def _entity_to_json(entity: Entity, text: str) -> Item:
 
 def _link_to_json(link: Link) -> Item:
     item = {"head": link.head, "tail": link.tail, "label": link.label}
-    return item if link.score is None else item | {"score": link.score}
+    optional = {"score": link.score, "evidence": link.evidence and list(link.evidence)}
+    return item | {key: value for key, value in optional.items() if value is not None}
 
 
 def _ignore(reason: str) -> None:

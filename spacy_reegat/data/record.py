@@ -1,7 +1,9 @@
 """The one record that every reader makes and every writer takes."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any
+
+from ..gold import Level
 
 
 class DataError(ValueError):
@@ -28,12 +30,15 @@ class Entity:
 
 @dataclass(frozen=True, slots=True)
 class Link:
-    """A relation, by indices into the record's entities."""
+    """A relation, by indices into the record's entities. `evidence` is the characters that
+    state it.
+    """
 
     head: int
     tail: int
     label: str
     score: float | None = None
+    evidence: tuple[int, int] | None = None
 
 
 @dataclass(slots=True)
@@ -42,7 +47,11 @@ class Record:
 
     `judged` lists the (head, tail) pairs that were looked at, and is None if all were. With
     `level="entity"` a relation joins the clusters of its two mentions, and holds for at least one
-    pair of their mentions. `place` says where the record was read, for messages.
+    pair of their mentions; with `level="sentence"`, of their mentions in that sentence.
+
+    `unjudged` pairs may have relations besides the listed ones. `judged_labels` and `judged_types`
+    are the relation labels and entity types that were looked for, and None if all were. `place`
+    says where the record was read, for messages.
     """
 
     text: str
@@ -53,5 +62,8 @@ class Record:
     tokens: list[tuple[int, int]] | None = None
     sentences: list[tuple[int, int]] | None = None
     judged: list[tuple[int, int]] | None = None
-    level: Literal["mention", "entity"] = "mention"
+    level: Level = "mention"
+    unjudged: list[tuple[int, int]] = field(default_factory=list)
+    judged_labels: list[str] | None = None
+    judged_types: list[str] | None = None
     place: str = field(default="", compare=False)

@@ -1,21 +1,32 @@
 """`Relation`, and the doc attribute that holds a doc's relations."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 
 from spacy.tokens import Doc, Span
 
-from .store import read_pairs, write_pairs
+from .store import Row, read_flags, read_pairs, table_keys, write_flag, write_pairs
+
+ATTRIBUTE = "relations"
+
+REFERENCE = "_REF"
+"""The label of a mention that is no name, such as "she" or "the company". Its `Span.id` is that of
+the entity that it stands for."""
 
 
 @dataclass(frozen=True, slots=True)
 class Relation:
-    """A directed, labelled link from one span to another. Gold relations have a score of 1."""
+    """A directed, labelled link from one span to another. Gold relations have a score of 1.
+
+    `evidence` is the text that states it. Equality leaves it out.
+    """
 
     head: Span
     tail: Span
     label: str
     score: float = 1.0
+    evidence: Span | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         if not (isinstance(self.head, Span) and isinstance(self.tail, Span)):
@@ -27,14 +38,20 @@ class Relation:
         return f"Relation({self.head.text!r} -{self.label}-> {self.tail.text!r}, {self.score:.2f})"
 
 
-def get_relations(doc: Doc) -> tuple[Relation, ...]:
-    """A doc's relations in text order: by head, then tail, then label."""
-    relations = [Relation(head, tail, *rest) for head, tail, rest in read_pairs(doc, "relations")]
+def get_relations(doc: Doc, attribute: str = ATTRIBUTE) -> tuple[Relation, ...]:
+    """A doc's relations in text order: by head, then tail, then label.
+
+    Each attribute has its own. One that was never set on this doc gives those that were set first.
+    """
+    relations = [
+        Relation(head, tail, label, score, evidence)
+        for head, tail, (label, score), evidence in read_pairs(doc, _table_to_read(doc, attribute))
+    ]
     relations.sort(key=lambda r: (r.head.start, r.head.end, r.tail.start, r.tail.end, r.label))
     return tuple(relations)
 
 
-def set_relations(doc: Doc, relations: Iterable[Relation]) -> None:
+def set_relations(doc: Doc, relations: Iterable[Relation], attribute: str = ATTRIBUTE) -> None:
     """Replace a doc's relations."""
     rows = []
     for relation in relations:
@@ -44,12 +61,36 @@ def set_relations(doc: Doc, relations: Iterable[Relation]) -> None:
                 "library also uses doc._.relations, call Doc.remove_extension('relations') "
                 "before setting it up, and give reegat_rel another 'attribute'."
             )
-        rows.append((relation.head, relation.tail, (relation.label, float(relation.score))))
-    write_pairs(doc, "relations", rows)
+        values = relation.label, float(relation.score)
+        rows.append(Row(relation.head, relation.tail, values, relation.evidence))
+    tables = _tables(doc)
+    write_pairs(doc, _table(attribute), rows)
+    write_flag(doc, "tables", tuple(dict.fromkeys([*tables, _table(attribute)])))
+
+
+def has_relations(doc: Doc) -> bool:
+    """Whether relations were ever set on the doc, if only to none."""
+    return bool(_tables(doc))
 
 
 def register_attribute(name: str) -> bool:
     """Offer the relations as `doc._.<name>`. False if another library holds that name."""
     if not Doc.has_extension(name):
-        Doc.set_extension(name, getter=get_relations, setter=set_relations)
-    return Doc.get_extension(name)[2] is get_relations
+        getter = partial(get_relations, attribute=name)
+        Doc.set_extension(name, getter=getter, setter=partial(set_relations, attribute=name))
+    return getattr(Doc.get_extension(name)[2], "func", None) is get_relations
+
+
+def _table(attribute: str) -> str:
+    return ATTRIBUTE if attribute == ATTRIBUTE else f"{ATTRIBUTE}.{attribute}"
+
+
+def _tables(doc: Doc) -> list[str]:
+    """The tables that were set, in that order. Format 1 has one table, and no list of them."""
+    listed = [table for tables in read_flags(doc, "tables") for table in tables]
+    return listed or [ATTRIBUTE] * bool(table_keys(doc, ATTRIBUTE))
+
+
+def _table_to_read(doc: Doc, attribute: str) -> str:
+    tables, own = _tables(doc), _table(attribute)
+    return tables[0] if tables and own not in tables else own

@@ -8,37 +8,53 @@ text, and a key that no longer lies on that text is ignored.
 
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from spacy.tokens import Doc, Span
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
-Row = tuple[Span, Span, Sequence[Any]]
+
+class Row(NamedTuple):
+    """Two spans, plain values, and the span that the pair was read from."""
+
+    head: Span
+    tail: Span
+    values: Sequence[Any] = ()
+    evidence: Span | None = None
 
 
 def write_pairs(doc: Doc, table: str, rows: Iterable[Row]) -> None:
-    """Replace a table with rows of (head, tail, plain values)."""
+    """Replace a table."""
+    rows = list(rows)
+    text = doc.text if rows else ""
     entries: dict[tuple[int, int], list[tuple[Any, ...]]] = {}
-    for head, tail, values in rows:
-        if head.doc is not doc or tail.doc is not doc:
+    for head, tail, values, evidence in rows:
+        if any(span is not None and span.doc is not doc for span in (head, tail, evidence)):
             raise ValueError(f"'{head}' and '{tail}' must be spans of the doc that stores them.")
         if not len(head) or not len(tail):
             raise ValueError("The head and the tail of a relation cannot be empty spans.")
         start = min(head.start_char, tail.start_char)
         end = max(head.end_char, tail.end_char)
-        row = (_pack(head, start), _pack(tail, start), *values)
+        quote = None
+        if evidence is not None:
+            low, high = evidence.start_char, evidence.end_char
+            if not low <= start < end <= high:  # a slice without it must lose the pair
+                start, end = min(start, low), max(end, high)
+            quote = low - start, high - start, _checksum(text[low:high])
+        row = (_pack(head, start), _pack(tail, start), quote, *values)
         entries.setdefault((start, end), []).append(row)
-    for key in table_keys(doc, table):
-        del doc.user_data[key]
-    text = doc.text if entries else ""
+    _clear(doc, table)
     for (start, end), packed in entries.items():
         key = ("._.", _name(table, text[start:end]), start, end)
         doc.user_data[key] = (FORMAT_VERSION, *packed)  # type: ignore[index]
 
 
 def read_pairs(doc: Doc, table: str) -> Iterator[Row]:
-    """Yield the rows of a table that lie on this doc's text."""
+    """Yield the rows of a table that lie on this doc's text.
+
+    Evidence that a slice has cut short becomes the words from one span to the other.
+    """
     keys = table_keys(doc, table)
     text = doc.text if keys else ""
     for key in keys:
@@ -48,7 +64,25 @@ def read_pairs(doc: Doc, table: str) -> Iterator[Row]:
         version, *rows = doc.user_data[key]
         check_version(version, FORMAT_VERSION, "This doc's relations")
         for head, tail, *values in rows:
-            yield _unpack(doc, head, start), _unpack(doc, tail, start), values
+            evidence = None
+            if version > 1 and (quote := values.pop(0)):
+                low, high = start + quote[0], start + quote[1]
+                if low < 0 or _checksum(text[low:high]) != quote[2]:
+                    low, high = start, end
+                evidence = doc.char_span(low, high, alignment_mode="expand")
+            yield Row(_unpack(doc, head, start), _unpack(doc, tail, start), values, evidence)
+
+
+def write_flag(doc: Doc, name: str, value: Any) -> None:
+    """Keep a plain value, or with None forget it. It also holds for each slice of the doc."""
+    _clear(doc, name)
+    if value is not None:
+        doc.user_data[("._.", f"reegat/{name}/", 0, 0)] = value  # type: ignore[index]
+
+
+def read_flags(doc: Doc, name: str) -> list[Any]:
+    """The flag's value; `Doc.from_docs` leaves one for each doc that had it."""
+    return [doc.user_data[key] for key in table_keys(doc, name)]
 
 
 def table_keys(doc: Doc, table: str) -> list[Any]:
@@ -71,8 +105,17 @@ def check_version(found: int, known: int, what: str) -> None:
         )
 
 
+def _clear(doc: Doc, table: str) -> None:
+    for key in table_keys(doc, table):
+        del doc.user_data[key]
+
+
+def _checksum(text: str) -> int:
+    return zlib.crc32(text.encode())
+
+
 def _name(table: str, text: str) -> str:
-    return f"reegat/{table}/{zlib.crc32(text.encode()):08x}"
+    return f"reegat/{table}/{_checksum(text):08x}"
 
 
 def _pack(span: Span, origin: int) -> tuple[int, int, str, str, str]:

@@ -25,7 +25,9 @@ def collate(
         columns = np.concatenate([entities[i] for i in batch]).T
         batches.append(
             WindowBatch(
-                *map(tensor, (batch, positions, mask)),
+                tensor(batch),
+                tensor(positions),
+                tensor(mask),
                 Entities(*tensor(np.vstack([np.repeat(slots, counts), columns]))),
                 Pairs(*tensor(np.vstack([pair_slot, ends]))),
             )

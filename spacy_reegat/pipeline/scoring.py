@@ -30,7 +30,7 @@ class Outcome:
 def compare(predicted: Doc, gold: Gold, *, strict: bool = True) -> Iterator[Outcome]:
     """Match a doc's relations to the gold facts by character offsets.
 
-    Predictions on pairs that nobody judged are left out.
+    Predictions on pairs or with labels that nobody judged are left out.
     """
     found: dict[Fact, Relation] = {}
     for relation in sorted(get_relations(predicted), key=lambda r: r.score):
@@ -38,7 +38,8 @@ def compare(predicted: Doc, gold: Gold, *, strict: bool = True) -> Iterator[Outc
             heads, tails = (gold.match(s, strict=strict) for s in (relation.head, relation.tail))
             facts = [(head, tail, relation.label) for head in heads for tail in tails]
             for fact in [fact for fact in facts if fact in gold.facts] or facts[:1]:
-                found[fact] = relation
+                if gold.judges(fact):
+                    found[fact] = relation
     for fact in sorted(gold.facts | found.keys(), key=repr):
         yield Outcome(fact, fact in gold.facts, found.get(fact))
 
