@@ -91,6 +91,13 @@ def make_relation_extractor(
     )
 
 
+@Language.factory("reegat_sents", assigns=["token.is_sent_start", "doc.sents"])
+def make_sentence_splitter(nlp: Language, name: str) -> Callable[..., Any]:
+    from spacy_reegat.pipeline.sentences import set_sentences
+
+    return set_sentences
+
+
 def _has_foreign_component(nlp: Language) -> bool:
     """spaCy's components mark a doc that has no entities; a user's own may leave it untouched."""
     packages = {getattr(pipe, "__module__", "").partition(".")[0] for _, pipe in nlp.components}

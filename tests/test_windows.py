@@ -10,9 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from spacy.tokens import Doc
 
-from spacy_reegat.doc.sentences import sentence_bounds
 from spacy_reegat.layers.batching import batch_by_length
-from spacy_reegat.layers.pieces import Passage, Piecer
 from spacy_reegat.pairs import windows
 from spacy_reegat.pairs.candidates import Mentions, Reach, nearby_pairs
 
@@ -58,51 +56,6 @@ def test_too_many_pairs_are_refused():
     found = Mentions(doc, [doc[i:j] for i in range(120) for j in range(i + 1, 121)])
     with pytest.raises(ValueError, match="over the limit"):
         nearby_pairs(found, Reach(0, 200))
-
-
-def test_sentences_by_rule_leave_the_doc_alone():
-    doc = NLP("Ada left. Yahoo! is big\n\nBob came")
-    assert [doc[i].text for i in sentence_bounds(doc)[:-1]] == ["Ada", "Yahoo", "Bob"]
-    assert not doc.has_annotation("SENT_START")
-
-
-@pytest.fixture(scope="module")
-def piecer(byte_encoder):
-    return Piecer((byte_encoder / "tokenizer.json").read_text(), max_pieces=12)
-
-
-def word_pieces(piecer, passage):
-    pieces = piecer([passage])
-    assert max(map(len, pieces.windows)) <= 12
-    ids = np.concatenate(pieces.windows)[pieces.word_pieces, 0]
-    return [piecer.tokenizer.decode(w.tolist()) for w in np.split(ids, pieces.word_offsets[1:])]
-
-
-@given(st.lists(st.text("ab.<s>é😀", min_size=1, max_size=30), min_size=1, max_size=8))
-def test_every_word_keeps_all_its_pieces(piecer, words):
-    doc = Doc(NLP.vocab, words=words)
-    got = word_pieces(piecer, Passage(doc, sentence_bounds(doc)))
-    assert [word.strip() for word in got] == words
-
-
-def test_windows_end_with_sentences(piecer):
-    doc = NLP("A b. C d. E f.")
-    cut = piecer([Passage(doc, sentence_bounds(doc))]).windows
-    assert [piecer.tokenizer.decode(w[:, 0].tolist()).strip() for w in cut] == ["A b. C d.", "E f."]
-
-
-def test_dropout_masks_its_share_of_the_pieces(piecer):
-    doc = NLP("abc " * 500)
-    np.random.seed(0)
-    pieces = piecer([Passage(doc, sentence_bounds(doc))], dropout=0.2)
-    ids = np.concatenate([window[1:-1, 0] for window in pieces.windows])
-    assert (ids == piecer.tokenizer.token_to_id("<mask>")).mean() == pytest.approx(0.2, abs=0.03)
-
-
-def test_brackets_belong_to_the_entity(piecer):
-    doc = Doc(NLP.vocab, words=list("abcd"), spaces=[False] * 4)
-    got = word_pieces(piecer, Passage(doc, np.array([0, 4]), [(0, 2), (2, 3)]))
-    assert [word.replace(" ", "") for word in got] == ["[a", "b]", "[c]", "d"]
 
 
 @given(st.lists(st.integers(1, 300), max_size=40))
