@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from .layout import LINE_BREAK, clean
-from .stops import OPENERS, is_one_case, opens_sentence
+from .stops import OPENERS, ends_in_title, is_one_case, opens_sentence
 
 _BREAK = rf"(?>{LINE_BREAK.pattern})"
 BLANK_LINE = re.compile(rf"{_BREAK}(?:(?!{_BREAK})[\s\u200b\ufeff])*+{_BREAK}|\u2029")
@@ -12,6 +12,7 @@ _BULLET = re.compile(r"\s*(?:[•▪◦‣●■]|(?:[-–*+]|#{1,6}|\(?\d{1,2}[
 _LEADS_ON = re.compile(
     r"(?:[,&/(–—-]|\b(?:an?|the|of|in|on|at|by|for|from|with|to|and|or|as|is|was|are|were))$"
 )
+_WIDEST = 250
 _FULL = 0.9
 """A line that would pass this share of the width with one more word may have been wrapped."""
 
@@ -44,15 +45,15 @@ def _ends_in_paragraph(text: str, start: int, end: int) -> Iterator[int]:
     longest = max(len(line.rstrip()) for line in raw)
     width = min([longest, *(n - 1 for n, on in zip(reach, runs_on) if on)])
     is_prose = any(runs_on) or lines[-1].rstrip("\"'”’)").endswith((".", "!", "?"))
-    is_list = len(lines) > 2 and not is_prose
+    is_list = len(lines) > 2 and not is_prose or width > _WIDEST and not any(runs_on)
     in_list = sum(bullets) > 1
     for i, offset in enumerate(breaks):
         line, following = lines[i], lines[i + 1]
         if runs_on[i] or not line:
             continue
-        if line.endswith(".") and not bullets[i + 1]:
-            continue  # as at any full stop: it may be an abbreviation's
         is_short = reach[i] <= _FULL * width
+        if line.endswith(".") and not bullets[i + 1] and (not is_short or ends_in_title(line)):
+            continue  # judged as any other full stop
         is_item = bullets[i + 1] and (in_list or line.endswith(":") or raw[i + 1][0] == "#")
         is_title = raw[i].startswith("#") or i == 0 and not any(runs_on) and _is_title(line)
         if is_short or is_list or is_item or is_title or _starts_afresh(line, following):

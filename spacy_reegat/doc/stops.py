@@ -24,6 +24,7 @@ _SHORT_FORMS = _words(
     intl natl mfg al etc ed eds phd calif fla tenn conn"""
 )
 _SURE_OPENERS = _words("the he she it they we this these there however")
+_CASUAL_OPENERS = _SURE_OPENERS | _words("i you my what how if but so also please thanks")
 OPENERS = _SURE_OPENERS | _words(
     """a an his her its their our my your you that those in on at as by for from with to but and or
     if when while after before during since although though because despite according under both
@@ -35,7 +36,7 @@ OPENERS = _SURE_OPENERS | _words(
 
 _OTHER_STOPS = re.escape("".join(set(Sentencizer.default_punct_chars) - set(".!?")))
 _STOP = re.compile(rf"""([.!?…{_OTHER_STOPS}](?: ?[.!?…])*+)((?:["'”’»)\]」』]| [”’)\]]| '')*+)""")
-_LAST_WORD = re.compile(r"(?:[^\W_]|\.(?=\w)|['’&](?=\w))*+(?= ?$)")
+_WORD = re.compile(r"[^\W_]+(?:[.'’&][^\W_]+)*")
 _NEXT_WORD = re.compile(r"""[ "'`“‘«¿¡(\[•–—-]{0,8}(\w*)(.?) ?(\w?)""")
 _DOTTED = re.compile(r"(?:[^\W\d]{1,2}\.)+[^\W\d]{1,2}|[^\W\d]")
 _CONTEXT = 200
@@ -71,6 +72,18 @@ def opens_sentence(text: str, offset: int) -> bool:
     return word.istitle() and word.lower() in OPENERS and not is_initial
 
 
+def ends_in_title(text: str) -> bool:
+    """Whether the text ends in an abbreviation or an initial that a name or number follows."""
+    word = _last_word(text, len(text) - 1).lower()
+    return len(word) == 1 or word in _BEFORE_NAMES or word in _BEFORE_NUMBERS
+
+
+def _last_word(text: str, offset: int) -> str:
+    before = text[max(offset - 16, 0) : offset].removesuffix(" ")
+    found = _WORD.match(before[::-1])
+    return found[0][::-1].strip(".") if found else ""
+
+
 def _next_word(text: str, offset: int) -> tuple[str, ...]:
     found = _NEXT_WORD.match(text, offset)
     assert found is not None
@@ -82,18 +95,20 @@ def _ends_sentence(
 ) -> bool:
     start, marks, closers = stop.start(), stop[1], stop[2]
     following = _next_word(text, end)[0]
-    found = _LAST_WORD.search(text[max(start - 16, 0) : start])
-    word = found[0].lstrip(".") if found else ""
-    if text[end : end + 1] != " " and not (len(word) > 1 and text[end : end + 2].istitle()):
+    word = _last_word(text, start)
+    if text[end : end + 1] != " " and not (len(word) != 1 and text[end : end + 2].istitle()):
         return False
     if not following and text[end + 1 : end + 2] in ",;:":
         return False
-    if following.islower() and (closers or marks[-1] == "…" or not is_one_case(text, end)):
-        return False
+    if following.islower():
+        first_word = text[last : last + 40].lstrip().partition(" ")[0]
+        is_casual = first_word.islower() or word.islower() and following in _CASUAL_OPENERS
+        if closers or marks[-2:] == ".." or not (is_casual or is_one_case(text, end)):
+            return False
     if marks == "!" and not closers and word.lower() in ("yahoo", "jeopardy"):
         return opens_sentence(text, end)
     if marks != ".":
-        return marks[-1] in "!?" or opens_sentence(text, end)
+        return marks.strip(".… ") != "" or bool(closers) or opens_sentence(text, end)
     key = word.lower()
     if closers and not text.startswith(")", start + 1):
         return True
