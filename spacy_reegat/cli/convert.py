@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from .options import Encoding, Format
+
 
 def convert(
     inputs: Annotated[
@@ -14,9 +16,8 @@ def convert(
     output: Annotated[
         Path, typer.Option("--output", "-o", help="The file to write. Its ending picks the format.")
     ],
-    format: Annotated[
-        str | None, typer.Option(help="The input's format, if not the one recognised from it.")
-    ] = None,
+    format: Format = None,
+    encoding: Encoding = "utf-8",
     lang: Annotated[
         str, typer.Option(help="The language whose tokenizer a .spacy output gets.")
     ] = "en",
@@ -27,14 +28,15 @@ def convert(
 ) -> None:
     """Convert annotations from any readable format, and say what was read and left out."""
     from ..data import Record, Report, read_records
-    from ..output import write
+    from ..output import check_output, write
 
+    check_output(output, overwrite=overwrite, inputs=inputs)
     report = Report()
 
     def records() -> Iterator[Record]:
         for path in inputs:
             before = report.relations.total()
-            yield from read_records(path, format=format, report=report)
+            yield from read_records(path, format=format, encoding=encoding, report=report)
             if len(inputs) > 1 and report.relations.total() == before:
                 report.note("input with no relations: kept", str(path))
         if not allow_no_relations:

@@ -5,6 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from .options import Encoding, Format, GpuId
+
 
 def evaluate(
     model: Annotated[str, Argument(help="A pipeline's folder or package name, or 'ready-made'.")],
@@ -13,8 +15,9 @@ def evaluate(
     errors: Annotated[
         Path | None, Option(help="Write the wrong cases, as .jsonl or drawn as .html.")
     ] = None,
-    format: Annotated[str | None, Option(help="Default: recognised from the content.")] = None,
-    gpu_id: Annotated[int, Option(help="The GPU to use, or -1 for the CPU.")] = -1,
+    format: Format = None,
+    encoding: Encoding = "utf-8",
+    gpu_id: GpuId = -1,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace earlier output.")] = False,
 ) -> None:
     """Score a pipeline with gold entities and end to end, and show what it gets wrong."""
@@ -26,6 +29,12 @@ def evaluate(
 
     setup_gpu(gpu_id, silent=True)
     scores = evaluate_file(
-        load_pipeline(model), data, format=format, output=output, errors=errors, overwrite=overwrite
+        load_pipeline(model),
+        data,
+        format=format,
+        encoding=encoding,
+        output=output,
+        errors=errors,
+        overwrite=overwrite,
     )
     print(format_scores(scores))

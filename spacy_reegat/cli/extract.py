@@ -6,6 +6,8 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option, echo
 
+from .options import Encoding
+
 
 def extract(
     inputs: Annotated[
@@ -29,6 +31,7 @@ def extract(
     format: Annotated[
         str | None, Option(help="text, lines, jsonl, json or csv. By default, from the ending.")
     ] = None,
+    encoding: Encoding = "utf-8",
     text_field: Annotated[str, Option(help="The field or column that holds the text.")] = "text",
     id_field: Annotated[str, Option(help="The field or column that holds the id.")] = "id",
     threshold: Annotated[
@@ -47,6 +50,7 @@ def extract(
     from ..extraction.journal import Journal, own_files
     from ..extraction.run import run
     from ..extraction.workers import Workers
+    from ..output.files import check_free
 
     if not inputs and not text:
         if sys.stdin.isatty():
@@ -61,17 +65,18 @@ def extract(
         inputs or (),
         texts=text or (),
         format=format,
+        encoding=encoding,
         text_field=text_field,
         id_field=id_field,
-        outputs=own_files(output) if output else (),
+        skip=own_files(output) if output else (),
     )
+    for path in own_files(output) if output else ():
+        check_free(path, overwrite=True, inputs=sources.paths)
     if journal and journal.is_finished:
         echo(f"{output} exists and has no unfinished run: nothing to resume.", err=True)
         return
-    if ignored := sources.ignored:
-        echo(
-            f"Not read, for want of a known ending: {ignored[0]} ({len(ignored)} in all).", err=True
-        )
+    for reason, count in sources.report.notes.items():
+        echo(f"{sources.report.places[reason][0]} ({count:,} in all): {reason}.", err=True)
     with Workers(settings, n_process) as workers:
         totals = run(sources, workers, journal)
     echo(f"{output}: {totals}" if output else str(totals), err=True)

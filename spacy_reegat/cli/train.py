@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 
 from typer import Argument, Context, Option
 
+from .options import Encoding, Format, GpuId
+
 
 def train(
     context: Context,
@@ -20,8 +22,9 @@ def train(
     epochs: Annotated[int | None, Option(min=1, help="Default: by the amount of data.")] = None,
     negatives: Annotated[bool, Option(help="Make unrelated pairs if the data lacks them.")] = True,
     config: Annotated[Path | None, Option(help="A spaCy config to start from.")] = None,
-    format: Annotated[str | None, Option(help="Default: recognised from the content.")] = None,
-    gpu_id: Annotated[int, Option(help="The GPU to use, or -1 for the CPU.")] = -1,
+    format: Format = None,
+    encoding: Encoding = "utf-8",
+    gpu_id: GpuId = -1,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace an earlier model.")] = False,
 ) -> None:
     """Train a pipeline. Further options override its config, as in --training.dropout 0.2."""
@@ -42,5 +45,13 @@ def train(
         overrides=parse_config_overrides(list(context.args)),
     )
     with show_validation_error(hint_fill=False):
-        best = run(data, output, dev_path=dev, format=format, options=options, overwrite=overwrite)
+        best = run(
+            data,
+            output,
+            dev_path=dev,
+            format=format,
+            encoding=encoding,
+            options=options,
+            overwrite=overwrite,
+        )
     print(f"Saved. Load it with spacy.load({str(best)!r})")

@@ -1,8 +1,9 @@
 """Read a file or a folder, in any format, as checked records or as Docs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -10,17 +11,22 @@ from spacy.tokens import Doc
 from .checks import normalise
 from .docs import record_to_doc
 from .fields import located
+from .folders import walk
 from .formats import READERS, recognise, why_unknown
 from .record import DataError, Record
 from .report import Report
-from .source import Source
+from .source import UTF8, Source
 
 _NAMES = ", ".join(READERS)
 _DATA_ENDINGS = {".ann", ".csv", ".gz", ".json", ".jsonl", ".pubtator", ".spacy", ".tsv", ".txt"}
 
 
 def read_records(
-    path: str | Path, *, format: str | None = None, report: Report | None = None
+    path: str | Path,
+    *,
+    format: str | None = None,
+    encoding: str = UTF8,
+    report: Report | None = None,
 ) -> Iterator[Record]:
     """Yield the checked records of a file, or of the files in a folder and its subfolders.
 
@@ -31,8 +37,8 @@ def read_records(
     if format is not None and format not in READERS:
         raise DataError(f"There is no format '{format}'. The formats are: {_NAMES}.")
     report = report or Report()
-    for source, name in _sources(Path(path), format, report):
-        report.formats[str(source.path)] = name
+    for source, name in _sources(Path(path), format, encoding, report):
+        report.formats[source.name] = name
         for record in READERS[name](source, report):
             with located(record.place):
                 record = normalise(record, partial(report.note, place=record.place))
@@ -40,39 +46,46 @@ def read_records(
             yield record
 
 
-def read_docs(
-    path: str | Path, nlp: Language, *, format: str | None = None, report: Report | None = None
-) -> Iterator[Doc]:
-    """Yield gold Docs. `nlp` gives the vocab, and tokenizes text that comes without tokens."""
-    for record in read_records(path, format=format, report=report):
+def read_docs(path: str | Path, nlp: Language, **reading: Any) -> Iterator[Doc]:
+    """Yield gold Docs, read as by `read_records`. `nlp` gives the vocab, and tokenizes text that
+    comes without tokens.
+    """
+    for record in read_records(path, **reading):
         yield record_to_doc(record, nlp)
 
 
-def _sources(path: Path, format: str | None, report: Report) -> Iterator[tuple[Source, str]]:
-    """Each file to read, with its format."""
+def _sources(
+    path: Path, format: str | None, encoding: str, report: Report
+) -> Iterator[tuple[Source, str]]:
+    """Each file to read, with its format. Whatever holds several files goes the way of a folder."""
     if not path.exists():
         raise FileNotFoundError(f"{path}: there is no such file or folder.")
-    if not path.is_dir():
-        source = Source(_annotations(path) if format in (None, "brat") else path)
-        name = format or recognise(source)
-        if name is None:
-            raise DataError(f"{path}: {why_unknown(source)}")
-        yield source, name
+    if path.is_dir():
+        yield from _known(walk(path, report.note, encoding=encoding), path, format, report)
         return
+    source = Source(_annotations(path) if format in (None, "brat") else path, encoding)
+    name = format or recognise(source)
+    if name is None:
+        raise DataError(f"{path}: {why_unknown(source)}")
+    yield source, name
+
+
+def _known(
+    sources: Iterable[Source], folder: Path, format: str | None, report: Report
+) -> Iterator[tuple[Source, str]]:
+    """Those of a folder's files that are in a known format."""
     found = False
-    for file in sorted(path.rglob("*")):
-        hidden = any(part.startswith(".") for part in file.relative_to(path).parts)
-        if hidden or not file.is_file() or _annotations(file) != file:
+    endings = {".ann"} if format == "brat" else _DATA_ENDINGS
+    for source in sources:
+        if _annotations(source.path) != source.path:
             continue
-        if file.suffix.lower() in ({".ann"} if format == "brat" else _DATA_ENDINGS):
-            source = Source(file)
-            if name := format or recognise(source):
-                found = True
-                yield source, name
-                continue
-        report.note("file in no known format: left out", str(file))
+        if source.path.suffix.lower() in endings and (name := format or recognise(source)):
+            found = True
+            yield source, name
+        else:
+            report.note("file in no known format: left out", source.name)
     if not found:
-        raise DataError(f"{path}: the folder holds no file in a known format ({_NAMES}).")
+        raise DataError(f"{folder}: the folder holds no file in a known format ({_NAMES}).")
 
 
 def _annotations(path: Path) -> Path:

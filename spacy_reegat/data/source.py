@@ -1,54 +1,72 @@
-"""One input file as bytes, as text or as JSON objects, each with its place."""
+"""One input file, annotated or not: as bytes, as text, as lines or as JSON, each with its place."""
 
+import codecs
 import gzip
-import json
+import io
+import os
 import re
+import sys
 import zlib
 from collections.abc import Iterator
-from functools import cached_property
+from contextlib import contextmanager
+from functools import cached_property, partial
 from pathlib import Path
+from typing import Any
 
 from .fields import Item, expect, located
+from .json_values import json_values
 from .record import DataError
 
 MAX_BYTES = 2**30
+"""The most that a file may hold if it is read whole."""
+MAX_CHARACTERS = 50_000_000
+"""The most that one record of a streamed file may hold."""
 
-_NOT_SPACE = re.compile(r"[^\s\ufeff]")
-_DECODER = json.JSONDecoder()
+STANDARD_INPUT = Path("-")
+UTF8 = "utf-8"
+
+_NOT_TEXT = re.compile("[\x00\udc80-\udcff]")
 
 
 class Source:
-    """A file, unpacked if it is gzipped."""
+    """A file or standard input, unpacked if it is gzipped. It is opened once, as a pipe must be:
+    either whole, for `data`, `text`, `lines` and `items`, or for `stream`.
+    """
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        with path.open("rb") as file:
-            stream = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
-            self.data = bytearray()
-            try:
-                while chunk := stream.read(2**20):
-                    self.data += chunk
-                    if len(self.data) > MAX_BYTES:
-                        raise DataError(
-                            f"{path}: the file holds more than {MAX_BYTES:,} bytes. Split it, "
-                            "and give the folder of its parts."
-                        )
-            except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-                raise DataError(f"{path}: the gzip file is damaged ({error}).") from None
+    def __init__(self, path: Path, encoding: str = UTF8) -> None:
+        self.path, self.encoding = path, encoding
+        self.name = (
+            "stdin" if path == STANDARD_INPUT else os.fsencode(path).decode(errors="replace")
+        )
+        self._codec = codec_name(encoding)
+
+    def beside(self, ending: str) -> "Source":
+        """The file that has this one's name with another ending."""
+        return Source(self.path.with_suffix(ending), self.encoding)
+
+    def place(self, line: int) -> str:
+        return f"{self.name}, line {line}"
+
+    @cached_property
+    def data(self) -> bytearray:
+        data = bytearray()
+        with self._reading() as file:
+            while chunk := file.read(2**20):
+                data += chunk
+                if len(data) > MAX_BYTES:
+                    raise DataError(
+                        f"{self.name}: the file holds more than {MAX_BYTES:,} bytes. Split it, "
+                        "and give the folder of its parts."
+                    )
+        return data
 
     @cached_property
     def text(self) -> str:
         """The text, with its line endings as they are, because offsets may count them."""
         try:
-            return self.data.decode("utf-8-sig")
+            return self.data.decode(self._codec)
         except UnicodeDecodeError as error:
-            line = self.data.count(b"\n", 0, error.start) + 1
-            raise DataError(
-                f"{self.place(line)}: this is not UTF-8 text. Save the file as UTF-8."
-            ) from None
-
-    def place(self, line: int) -> str:
-        return f"{self.path}, line {line}"
+            raise self._not_text(self.place(self.data.count(b"\n", 0, error.start) + 1)) from None
 
     def lines(self) -> Iterator[tuple[str, str]]:
         """(place, line) for each line that is not blank."""
@@ -58,46 +76,84 @@ class Source:
 
     def items(self) -> Iterator[tuple[str, Item]]:
         """(place, object) from a JSON array, JSON Lines, or indented objects one after another."""
-        text, position, line, counted = self.text, 0, 1, 0
-        while found := _NOT_SPACE.search(text, position):
-            line += text.count("\n", counted, found.start())
-            counted = found.start()
-            if found.group() != "[":
-                value, position = self._decode(counted, line)
-                yield self._item(value, self.place(line))
-                continue
-            # An array is decoded an item at a time, so that the first costs no more than itself.
-            position, number = found.end(), 0
-            while (mark := self._next_mark(position)).group() != "]":
-                if number and mark.group() != ",":
-                    raise self._invalid(json.JSONDecodeError("Expecting ','", text, mark.start()))
-                start = (self._next_mark(mark.end()) if number else mark).start()
-                value, position = self._decode(start, line)
-                number += 1
-                yield self._item(value, f"{self.path}, record {number}")
-            position = mark.end()
+        for place, value in json_values(self.text, self.name):
+            with located(place):
+                expect(value, dict, "a record")
+            yield place, value
 
-    def _next_mark(self, position: int) -> re.Match[str]:
-        if mark := _NOT_SPACE.search(self.text, position):
-            return mark
-        raise self._invalid(json.JSONDecodeError("The file ends early", self.text, position))
+    def start(self) -> str:
+        """The first few characters, which stay to be read."""
+        with self._reading(close=False) as file:
+            return str(file.peek(256)[:256].decode(self._codec, "ignore"))
 
-    def _decode(self, start: int, line: int) -> tuple[object, int]:
+    def stream(self) -> Iterator[str]:
+        """The lines with their endings, in constant memory. Bad bytes spoil only their own line,
+        which `check` refuses.
+        """
+        with self._reading() as file:
+            text = io.TextIOWrapper(file, self._codec, errors="surrogateescape", newline="")
+            try:
+                lines = iter(partial(text.readline, MAX_CHARACTERS + 1), "")
+                for number, line in enumerate(lines, 1):
+                    check_size(len(line), self.place(number))
+                    yield line
+            except UnicodeError:  # UTF-16 and its like cannot escape every byte
+                raise self._not_text(self.name) from None
+            finally:
+                text.detach()
+
+    def check(self, text: str, place: str) -> str:
+        if _NOT_TEXT.search(text):
+            raise self._not_text(place)
+        return text
+
+    @property
+    def position(self) -> int:
+        """How many bytes of a regular file have been read."""
+        return self.path.stat().st_size if self._raw.closed else self._raw.tell()
+
+    @cached_property
+    def _raw(self) -> Any:
+        return sys.stdin.buffer if self.path == STANDARD_INPUT else self.path.open("rb")
+
+    @cached_property
+    def _file(self) -> Any:
+        is_packed = self._raw.peek(2)[:2] == b"\x1f\x8b"
+        return gzip.GzipFile(fileobj=self._raw) if is_packed else self._raw
+
+    @contextmanager
+    def _reading(self, *, close: bool = True) -> Iterator[Any]:
+        raw = self._raw
         try:
-            return _DECODER.raw_decode(self.text, start)
-        except json.JSONDecodeError as error:
-            raise self._invalid(error) from None
-        except (RecursionError, ValueError):
-            raise DataError(
-                f"{self.place(line)}: the JSON is nested too deeply, or has a number too long."
-            ) from None
+            yield self._file
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            close = True
+            raise DataError(f"{self.name}: the gzip file is damaged ({error}).") from None
+        finally:
+            if close and self.path != STANDARD_INPUT:
+                raw.close()
 
-    def _invalid(self, error: json.JSONDecodeError) -> DataError:
+    def _not_text(self, place: str) -> DataError:
         return DataError(
-            f"{self.place(error.lineno)}: this is not valid JSON "
-            f"({error.msg}: column {error.colno})."
+            f"{place}: this is not {self.encoding.upper()} text. Name the file's encoding with "
+            "--encoding, such as cp1252 or utf-16, or save it as UTF-8."
         )
 
-    def _item(self, value: object, place: str) -> tuple[str, Item]:
-        with located(place):
-            return place, expect(value, dict, "a record")
+
+def codec_name(encoding: str) -> str:
+    """The codec that reads this encoding, and drops a byte order mark."""
+    try:
+        "".encode(encoding)
+    except LookupError:
+        raise ValueError(
+            f"There is no encoding '{encoding}'. Common ones are utf-8, utf-16 and cp1252."
+        ) from None
+    return "utf-8-sig" if codecs.lookup(encoding).name == UTF8 else encoding
+
+
+def check_size(characters: int, place: str) -> None:
+    if characters > MAX_CHARACTERS:
+        raise DataError(
+            f"{place}: one record may hold {MAX_CHARACTERS:,} characters. The rest of the file "
+            "was not read. If each line is a document, use --format lines."
+        )

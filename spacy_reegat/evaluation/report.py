@@ -7,7 +7,7 @@ import srsly
 from spacy.language import Language
 
 from ..output import write_comparison
-from ..output.files import refuse_existing, staged
+from ..output.files import check_free, staged
 from ..pipeline.components import active_relation_pipes
 from ..pipeline.corpus import read_annotated
 from .diagnosis import find_mistakes, marked_record, tally
@@ -18,10 +18,10 @@ def evaluate_file(
     nlp: Language,
     data: Path,
     *,
-    format: str | None = None,
     output: Path | None = None,
     errors: Path | None = None,
     overwrite: bool = False,
+    **reading: Any,
 ) -> dict[str, Any]:
     """Return the scores with their diagnosis. `errors` gets the end-to-end mistakes if the
     pipeline finds entities, and otherwise those made with gold entities.
@@ -29,9 +29,9 @@ def evaluate_file(
     if errors is not None and errors.suffix.lower() not in (".jsonl", ".html"):
         raise ValueError(f"{errors}: the file for the wrong cases must end in .jsonl or .html.")
     for path in filter(None, (output, errors)):
-        refuse_existing(path, overwrite=overwrite)
+        check_free(path, overwrite=overwrite, inputs=[data])
     pipe = active_relation_pipes(nlp)[-1]
-    records = read_annotated(data, format=format)
+    records = read_annotated(data, **reading)
     results = predict(nlp, records)
     scores = score(pipe, results)
     if unknown := {r.label for record in records for r in record.relations} - set(pipe.labels):

@@ -9,14 +9,15 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..data import DataError, Record, doc_to_record, record_to_doc
+from ..data.parts import join, split
+from ..data.task import Task
 from ..data.tokens import tokenize
 from ..gold import SPANS_KEY
 from ..layers.shipped import NAME
 from ..output.evidence import sentence_offsets
 from ..pipeline.components import active_relation_pipes, entity_finders
 from ..pipeline.saving import load_pipeline
-from .parts import join, split
-from .tasks import BATCH_CHARACTERS, Task, batches
+from .batches import BATCH_CHARACTERS, batches
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ class Extractor:
         joined = {}
         ordered = sorted(range(len(tasks)), key=lambda i: tasks[i].has_entities)
         for has_entities, group in groupby(ordered, key=lambda i: tasks[i].has_entities):
-            parts = {i: list(split(tasks[i].record, limit)) for i in group}
+            parts = {i: split(tasks[i].record, limit) for i in group}
             flat = (Task(part) for pairs in parts.values() for _, part in pairs)
             done = (r for batch in batches(flat) for r in self._run(batch, has_entities))
             for i, pairs in parts.items():

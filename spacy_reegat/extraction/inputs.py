@@ -1,33 +1,26 @@
 """What the arguments of `reegat extract` stand for: texts, files, folders or standard input."""
 
-import codecs
-import gzip
-import io
 import os
-import sys
-import zlib
+import re
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import nullcontext
 from pathlib import Path
-from typing import Any
 
-from ..data import DataError
-from ..data.source import Source
-from .streams import Results, Stream, attempt
-from .tasks import make_task
+from ..data import DataError, Report
+from ..data.folders import ending_of, walk
+from ..data.source import STANDARD_INPUT, UTF8, Source
+from ..data.task import attempt, make_task
+from ..data.texts import ENDINGS, FORMATS, Results, Texts
 
-FORMATS = ("text", "lines", "jsonl", "json", "csv")
-STANDARD_INPUT = Path("-")
-
-_ENDINGS = {".txt": "text", ".text": "text", ".md": "text", ".csv": "csv", ".tsv": "csv"}
-_ENDINGS |= {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "json"}
-_READERS = {"text": Stream.text, "lines": Stream.lines, "jsonl": Stream.jsonl, "csv": Stream.table}
+_PATH = re.compile(r"[/\\]$|^(~|\.{0,2}|[A-Za-z]:)[/\\]|\w\.[A-Za-z][a-z\d]{1,3}$")
+_SEPARATOR = re.compile(r"[/\\]")
+_LONGEST_NAME = 6
+"""In words. A longer argument is taken for a text, unless it has an ending that is read."""
 
 
 class Inputs:
     """Tasks in order. `size` and `position` count bytes; a pipe's `size` is None.
 
-    `ignored` lists the files that were found in folders but have no known ending.
+    `report` notes what was found in folders and left out. `skip` is left out without a note.
     """
 
     def __init__(
@@ -36,91 +29,61 @@ class Inputs:
         *,
         texts: Sequence[str] = (),
         format: str | None = None,
+        encoding: str = UTF8,
         text_field: str = "text",
         id_field: str = "id",
-        outputs: Collection[Path] = (),
+        skip: Collection[Path] = (),
     ) -> None:
         if format not in (None, *FORMATS):
             raise ValueError(f"There is no input format '{format}'. Use {', '.join(FORMATS)}.")
-        self.format, self.fields = format, (text_field, id_field)
-        self.outputs = {path.resolve() for path in outputs}
-        self.ignored: list[Path] = []
-        self.sources = [source for argument in arguments for source in self._expand(argument)]
+        self.format, self.encoding, self.fields = format, encoding, (text_field, id_field)
+        self.report = Report()
+        self.sources = [found for argument in arguments for found in self._expand(argument, skip)]
         self.sources += texts
-        if format == "json" and STANDARD_INPUT in self.sources:
-            raise ValueError("--format json needs a file. Standard input takes JSON Lines.")
-        paths = [source for source in self.sources if isinstance(source, Path)]
-        is_sized = paths and all(path.is_file() for path in paths)
-        self.size = sum(path.stat().st_size for path in paths) if is_sized else None
+        self.paths = [source for source in self.sources if isinstance(source, Path)]
+        is_sized = self.paths and all(path.is_file() for path in self.paths)
+        self.size = sum(path.stat().st_size for path in self.paths) if is_sized else None
         self.position = 0
 
     def __iter__(self) -> Results:
-        for number, source in enumerate(self.sources, 1):
-            if isinstance(source, str):
-                yield attempt(make_task, {"text": source}, f"text {number}")
+        for number, given in enumerate(self.sources, 1):
+            if isinstance(given, str):
+                yield attempt(make_task, {"text": given}, f"text {number}")
                 continue
-            name = "stdin" if source == STANDARD_INPUT else _printable(source)
-            try:
-                yield from self._read(source, name)
-            except DataError as error:
-                yield error
-            except (OSError, EOFError, zlib.error) as error:
-                yield DataError(f"{name}: the file cannot be read to its end ({error}).")
+            source, before = Source(given, self.encoding), self.position
+            for task in Texts(source, self.format, *self.fields):
+                if self.size and not isinstance(task, DataError):
+                    self.position = before + source.position
+                yield task
 
-    def _expand(self, argument: str) -> Iterator[Path | str]:
+    def _expand(self, argument: str, skip: Collection[Path]) -> Iterator[Path | str]:
         path = Path(argument)
         if os.path.isdir(argument):
-            found = list(self._walk(path))
+            found = []
+            for source in walk(path, self.report.note, skip=skip):
+                if self.format or ending_of(source.path) in ENDINGS:
+                    found.append(source.path)
+                else:
+                    self.report.note("file with no known ending: left out", source.name)
             if not found:
-                raise DataError(f"{path}: no file in this folder ends in {', '.join(_ENDINGS)}.")
+                raise DataError(f"{path}: no file in this folder ends in {', '.join(ENDINGS)}.")
             yield from found
-        elif argument == "-" or os.path.exists(argument):
-            if path.resolve() in self.outputs:
-                raise ValueError(f"{path} is both an input and the output.")
+        elif path == STANDARD_INPUT or os.path.exists(argument):
             yield path
-        elif len(argument.split()) > 1 and not _format_of(path):
-            yield argument
-        else:
+        elif _could_be_a_path(argument):
             raise FileNotFoundError(
                 f"There is no file or folder {argument!r}. If it is the text itself, use --text."
             )
-
-    def _walk(self, folder: Path) -> Iterator[Path]:
-        for path in sorted(folder.iterdir()):
-            if path.name.startswith(".") or path.resolve() in self.outputs:
-                continue
-            if path.is_dir() and not path.is_symlink():
-                yield from self._walk(path)
-            elif path.is_file() and (self.format or _format_of(path)):
-                yield path
-            else:
-                self.ignored.append(path)
-
-    def _read(self, path: Path, name: str) -> Results:
-        format = self.format or _format_of(path)
-        if format == "json":
-            yield from (attempt(make_task, i, at, *self.fields) for at, i in Source(path).items())
-            self.position += path.stat().st_size
-            return
-        before = self.position
-        opened: Any = nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else path.open("rb")
-        with opened as raw:
-            data = gzip.GzipFile(fileobj=raw) if raw.peek(2)[:2] == b"\x1f\x8b" else raw
-            if format is None:
-                start = data.peek(64).removeprefix(codecs.BOM_UTF8).lstrip()
-                format = "jsonl" if start.startswith(b"{") else "text"
-            file = io.TextIOWrapper(data, "utf-8-sig", errors="surrogateescape", newline="")
-            try:
-                for task in _READERS[format](Stream(file, name, *self.fields)):
-                    self.position = before + raw.tell() if self.size else 0
-                    yield task
-            finally:
-                file.detach()
+        else:
+            yield argument
 
 
-def _format_of(path: Path) -> str | None:
-    return _ENDINGS.get(os.path.splitext(path.name.lower().removesuffix(".gz"))[1])
-
-
-def _printable(path: Path) -> str:
-    return os.fsencode(path).decode(errors="replace")
+def _could_be_a_path(argument: str) -> bool:
+    words = len(argument.split())
+    if words < 2 or ending_of(Path(argument)) in ENDINGS or os.path.lexists(argument):
+        return True
+    first, *others = _SEPARATOR.split(argument)
+    if others and os.path.isdir(first):
+        return True
+    is_sentence = words > _LONGEST_NAME or argument.rstrip("\"'”)").endswith((".", "!", "?"))
+    return not is_sentence and bool(others or _PATH.search(argument))

@@ -11,10 +11,10 @@ from pathlib import Path
 
 from ..data import DataError, Record, record_from_json
 from ..data.jsonl import record_to_line
+from ..data.task import Task
 from ..output import check_output, write
-from ..output.files import explain_full_disk, refuse_existing, staged
+from ..output.files import check_free, explain_full_disk, staged
 from .extractor import Settings
-from .tasks import Task
 
 _ADVICE = "Free some space, then run the same command with --resume."
 
@@ -51,7 +51,7 @@ class Journal:
                 "--overwrite."
             )
         for path in (output, self.partial):
-            refuse_existing(path, overwrite=overwrite or self.is_finished)
+            check_free(path, overwrite=overwrite or self.is_finished)
         self.path = output if self.is_jsonl and not output.exists() else self.partial
 
     def start(self) -> None:

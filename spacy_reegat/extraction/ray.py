@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from ..data import DataError, record_to_json
+from ..data.task import attempt, make_task
+from .batches import batches
 from .extractor import Extractor, Settings
-from .streams import attempt
-from .tasks import batches, make_task
 
 
 class ExtractBatch:

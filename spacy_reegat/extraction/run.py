@@ -10,9 +10,9 @@ from ..data import DataError, Record
 from ..output.evidence import one_line
 from ..output.files import explain_full_disk
 from ..output.table import print_table
+from .batches import batches
 from .inputs import Inputs
 from .journal import Journal, json_lines
-from .tasks import batches
 from .workers import Workers
 
 

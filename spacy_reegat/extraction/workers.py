@@ -12,8 +12,8 @@ from functools import cache
 from typing import Self
 
 from ..data import DataError, Record
+from ..data.task import Task
 from .extractor import Extractor, Settings
-from .tasks import Task
 
 Batch = list[Task | DataError]
 Done = list[Record | DataError]

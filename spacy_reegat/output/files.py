@@ -1,19 +1,104 @@
-"""Putting a finished file in place, so that a failure never harms what was there."""
+"""The one way to write a file or a folder. It never writes over an input, never deletes what it
+does not replace, puts only finished work in place, and lets one run write at a time.
+"""
 
 import errno
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from filelock import FileLock, Timeout
 
-def refuse_existing(path: Path, *, overwrite: bool) -> None:
-    if path.exists() and not overwrite:
+from ..data.folders import real_path
+
+
+def check_free(path: Path, *, overwrite: bool, inputs: Collection[Path] = ()) -> None:
+    """Raise now what would stop the writing after the work."""
+    try:
+        path.stat()
+    except FileNotFoundError:
+        return
+    target = real_path(path)
+    for given in filter(os.path.exists, inputs):
+        if path.samefile(given):
+            raise ValueError(f"{path} is both an input and the output. Choose another name.")
+        if real_path(given).is_relative_to(target):
+            raise ValueError(f"The input {given} is inside the output {path}. Move it first.")
+        if path.is_file() and target.is_relative_to(real_path(given)):
+            raise ValueError(
+                f"{path} is in the input folder {given}, so it is both an input and the output. "
+                "Write outside that folder, or delete the file if it is an earlier output."
+            )
+    if not overwrite and not (path.is_dir() and not any(path.iterdir())):
         raise FileExistsError(
             f"{path} already exists. Choose another name, or replace it with --overwrite "
             "(in Python, overwrite=True)."
         )
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Keep other runs from writing `path`. The system frees the lock of a run that is killed."""
+    target = real_path(path)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    file = target.with_name(f".{target.name}.lock")
+    lock = FileLock(file, blocking=False, is_singleton=True)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise BlockingIOError(f"Another run is writing {path}. Wait for it to end.") from None
+    try:
+        yield
+    finally:
+        if lock.lock_counter == 1:
+            with suppress(OSError):  # Windows keeps an open file, and filelock removes it there
+                file.unlink()
+        lock.release()
+
+
+@contextmanager
+def staged(path: Path, *, overwrite: bool) -> Iterator[Path]:
+    """Yield a name to write a file or a folder under, which becomes `path` once all went well."""
+    target = real_path(path)
+    check_free(path, overwrite=overwrite)
+    with (
+        explain_full_disk(path, "Free some space and try again."),
+        locked(path),
+        TemporaryDirectory(dir=target.parent, prefix=".reegat-") as folder,
+    ):
+        draft = Path(folder, path.name or target.name)
+        yield draft
+        put_in_place(draft, path, overwrite=overwrite)
+
+
+def put_in_place(draft: Path, path: Path, *, overwrite: bool) -> None:
+    """Move a finished file or folder to `path`. Of a folder that is there, only the files of the
+    same names go, and they all go first, so that a kill cannot leave a whole made of both.
+    """
+    target = real_path(path)
+    files = [draft] if draft.is_file() else [file for file in draft.rglob("*") if file.is_file()]
+    moves = {file: target / file.relative_to(draft) for file in files}
+    for file, destination in moves.items():
+        with file.open("rb+") as written:
+            os.fsync(written.fileno())
+        if destination.is_file():
+            file.chmod(destination.stat().st_mode)
+    check_free(path, overwrite=overwrite)
+    if not target.is_dir():
+        draft.replace(target)
+        return
+    for destination in moves.values():
+        destination.parent.mkdir(parents=True, exist_ok=True)
+        if destination.is_dir():
+            raise IsADirectoryError(f"{destination} is a folder, and the output needs its name.")
+    try:
+        for destination in moves.values():
+            destination.unlink(missing_ok=True)
+    finally:
+        for file, destination in moves.items():
+            file.replace(destination)
 
 
 @contextmanager
@@ -24,26 +109,3 @@ def explain_full_disk(path: Path | str, advice: str) -> Iterator[None]:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise
         raise OSError(f"Cannot write {path}: {error.strerror}. {advice}") from None
-
-
-@contextmanager
-def staged(path: Path, *, overwrite: bool) -> Iterator[Path]:
-    """Yield a name to write a file or a folder under, which becomes `path` once all went well."""
-    target = path.resolve()
-    with explain_full_disk(path, "Free some space and try again."):
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=target.parent, prefix=".reegat-") as folder:
-            draft = Path(folder, path.name)
-            yield draft
-            refuse_existing(path, overwrite=overwrite)
-            moves = {draft: target}
-            if draft.is_dir():
-                target.mkdir(exist_ok=True)
-                moves = {file: target / file.name for file in draft.iterdir()}
-            for file in moves:
-                with file.open("rb+") as written:
-                    os.fsync(written.fileno())
-            for file, destination in moves.items():
-                if destination.is_file():
-                    file.chmod(destination.stat().st_mode)
-                file.replace(destination)

@@ -2,15 +2,15 @@
 
 import gzip
 import shutil
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import Path
 
 from ..data import Record
-from ..data.writing import write_jsonl, write_spacy
-from .files import refuse_existing, staged
+from .files import check_free, staged
 from .graphml import write_graphml
 from .items import Items, as_records
 from .neo4j import write_neo4j
+from .records import write_jsonl, write_spacy
 from .table import write_csv
 from .turtle import write_turtle
 from .view import Mark, write_html, write_page
@@ -27,13 +27,13 @@ WRITERS: dict[str, Callable[[Iterable[Record], Path], None]] = {
 _COMPRESSED = [".jsonl.gz", ".csv.gz", ".graphml.gz", ".ttl.gz"]
 
 
-def check_output(path: Path, *, overwrite: bool = False) -> str:
+def check_output(path: Path, *, overwrite: bool = False, inputs: Collection[Path] = ()) -> str:
     """The ending that chooses the writer. Raises now what would otherwise stop the writing."""
     endings = [*WRITERS, *_COMPRESSED]
     ending = next(filter(path.name.lower().endswith, endings), None)
     if ending is None:
         raise ValueError(f"{path}: the output's name must end in one of {', '.join(endings)}.")
-    refuse_existing(path, overwrite=overwrite)
+    check_free(path, overwrite=overwrite, inputs=inputs)
     if path.exists() and path.is_dir() != (ending == ".neo4j"):
         found, wanted = ("folder", "file") if path.is_dir() else ("file", "folder")
         raise ValueError(f"{path} is a {found}, and this output is a {wanted}.")
@@ -64,7 +64,5 @@ def write_comparison(
     pairs: Iterable[tuple[Record, Sequence[Mark]]], path: str | Path, *, overwrite: bool = False
 ) -> None:
     """Write the HTML view, with each of a record's relations marked correct, missed or invented."""
-    path = Path(path)
-    refuse_existing(path, overwrite=overwrite)
-    with staged(path, overwrite=overwrite) as draft:
+    with staged(Path(path), overwrite=overwrite) as draft:
         write_page(pairs, draft, title="Predictions against gold")

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from spacy import registry
 from spacy.language import Language
@@ -36,10 +37,10 @@ def make_corpus(
     return read
 
 
-def read_annotated(path: Path, *, format: str | None = None, quiet: bool = False) -> list[Record]:
+def read_annotated(path: Path, *, quiet: bool = False, **reading: Any) -> list[Record]:
     """Read data that must hold relations, and print what was read and what was left out."""
     report = Report()
-    records = list(read_records(path, format=format, report=report))
+    records = list(read_records(path, report=report, **reading))
     report.require_relations()
     if not quiet:
         print(f"{path}: {report.summary()}")

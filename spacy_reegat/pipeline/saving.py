@@ -1,14 +1,17 @@
 """Loading and saving whole pipelines for the commands."""
 
-import shutil
+from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 
 import spacy
 from spacy.language import Language
 
 from ..layers import shipped
-from ..output.files import refuse_existing
+from ..output.files import check_free, staged
 from . import ready_made
+
+_COMPONENT_FILES = ("cfg", "model", "moves")
 
 
 def load_pipeline(name: str) -> Language:
@@ -20,26 +23,30 @@ def load_pipeline(name: str) -> Language:
     return spacy.load(name)
 
 
-def check_target(path: Path, *, overwrite: bool) -> None:
+def check_target(path: Path, *, overwrite: bool, inputs: Collection[Path] = ()) -> None:
     """Only an earlier pipeline is ever replaced, and only on request."""
-    if not path.exists() or (path.is_dir() and not any(path.iterdir())):
-        return
-    if not (path / "meta.json").exists():
+    check_free(path, overwrite=True, inputs=inputs)
+    is_pipeline = (path / "meta.json").is_file() and (path / "config.cfg").is_file()
+    if path.exists() and not is_pipeline and (path.is_file() or any(path.iterdir())):
         raise FileExistsError(f"{path} exists and is not a pipeline. Choose another folder.")
-    refuse_existing(path, overwrite=overwrite)
+    check_free(path, overwrite=overwrite)
 
 
-def save_pipeline(nlp: Language, path: Path) -> None:
-    """Write beside the target and then swap, so that an interruption leaves a whole pipeline."""
-    path = path.resolve()
-    new, old = path.with_name(f".{path.name}.new"), path.with_name(f".{path.name}.old")
-    for leftover in (new, old):
-        shutil.rmtree(leftover, ignore_errors=True)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    nlp.to_disk(new)
+def save_pipeline(nlp: Language, path: Path, *, overwrite: bool = True) -> None:
+    """Files in `path` that are no part of a pipeline stay."""
+    earlier = _components(path)
+    with staged(path, overwrite=overwrite) as draft:
+        nlp.to_disk(draft)
+    for folder in path.iterdir():
+        if folder.name in earlier and folder.name not in nlp.component_names:
+            with suppress(OSError):
+                for name in _COMPONENT_FILES:
+                    (folder / name).unlink(missing_ok=True)
+                folder.rmdir()
+
+
+def _components(path: Path) -> list[str]:
     try:
-        if path.exists():
-            path.rename(old)
-    finally:
-        new.rename(path)
-    shutil.rmtree(old, ignore_errors=True)
+        return list(spacy.util.load_meta(path / "meta.json").get("components", ()))
+    except (OSError, ValueError):
+        return []

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import spacy
 from spacy.cli._util import setup_gpu
@@ -10,16 +11,17 @@ from spacy.training.initialize import init_nlp
 from spacy.training.loop import DIR_MODEL_BEST, DIR_MODEL_LAST
 from spacy.util import load_config, load_meta, resolve_dot_names
 
-from ..data import Record
+from ..data import Record, record_to_doc
+from ..data.parts import split_at
 from ..data.tokens import tokenize
-from ..data.writing import write_jsonl
+from ..doc.sentences import sentence_bounds
 from ..evaluation.threshold import pick_threshold
+from ..output.records import write_jsonl
 from ..pipeline.corpus import read_annotated
 from ..pipeline.saving import check_target
 from .config import Options, apply_overrides, fit_schedule, make_config
 from .loop import run_loop
 from .negatives import lacks_unrelated_pairs, splice
-from .passages import cut_passages
 from .split import labels_of, split_dev
 
 _PREPARED = "prepared-data"
@@ -31,9 +33,9 @@ def train(
     output: Path,
     *,
     dev_path: Path | None = None,
-    format: str | None = None,
     options: Options | None = None,
     overwrite: bool = False,
+    **reading: Any,
 ) -> Path:
     """Write `model-best`, `model-last` and `prepared-data` under `output`; return the best."""
     options = options or Options()
@@ -41,7 +43,7 @@ def train(
     for earlier in (best, output / DIR_MODEL_LAST):
         check_target(earlier, overwrite=overwrite)
     blank = spacy.blank(options.lang)
-    train_set, dev_set = _datasets(train_path, dev_path, format, options, blank)
+    train_set, dev_set = _datasets(train_path, dev_path, reading, options, blank)
     paths = {name: output / _PREPARED / f"{name}.jsonl" for name in ("train", "dev")}
     config = make_config(
         options,
@@ -70,16 +72,20 @@ def train(
 
 
 def _datasets(
-    train_path: Path, dev_path: Path | None, format: str | None, options: Options, nlp: Language
+    train_path: Path,
+    dev_path: Path | None,
+    reading: dict[str, Any],
+    options: Options,
+    nlp: Language,
 ) -> tuple[list[Record], list[Record]]:
-    train_set = _read(train_path, format, nlp)
+    train_set = _read(train_path, reading, nlp)
     if dev_path is None:
         train_set, dev_set = split_dev(train_set)
         if not dev_set:
             print("Too little data for a dev set: the scores below are on the training data.")
             dev_set = list(train_set)
     else:
-        dev_set = _read(dev_path, format, nlp)
+        dev_set = _read(dev_path, reading, nlp)
         if unknown := labels_of(dev_set) - labels_of(train_set):
             print(f"Labels only in the dev data, counted as misses: {', '.join(sorted(unknown))}")
     if options.negatives and lacks_unrelated_pairs(train_set):
@@ -90,9 +96,17 @@ def _datasets(
     return train_set, dev_set
 
 
-def _read(path: Path, format: str | None, nlp: Language) -> list[Record]:
-    records = read_annotated(path, format=format)
-    return [part for record in records for part in cut_passages(record, nlp)]
+def _read(path: Path, reading: dict[str, Any], nlp: Language) -> list[Record]:
+    records = read_annotated(path, **reading)
+    return [part for record in records for part in _passages(record, nlp)]
+
+
+def _passages(record: Record, nlp: Language) -> list[Record]:
+    if len(record.text) <= 2400 or record.level != "mention":
+        return [record]
+    doc = record_to_doc(record, nlp)
+    breaks = (doc[i].idx for i in sentence_bounds(doc)[1:-1].tolist())
+    return [part for _, part in split_at(record, breaks, 600)]
 
 
 def _has_overlaps(records: Sequence[Record]) -> bool:

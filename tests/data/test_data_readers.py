@@ -15,7 +15,7 @@ from spacy_reegat import get_relations
 from spacy_reegat.data import DataError, Report, read_docs, read_records, record_to_doc
 from spacy_reegat.data.docs import doc_to_record
 from spacy_reegat.data.formats import READERS
-from spacy_reegat.data.writing import write_spacy
+from spacy_reegat.output.records import write_spacy
 
 FIXTURES = Path(__file__).parent / "fixtures"
 FILES = {path.stem: path for path in sorted(FIXTURES.glob("*.*"))}

@@ -18,8 +18,8 @@ from spacy_reegat.data import (
     record_to_doc,
     record_to_json,
 )
-from spacy_reegat.data.writing import write_jsonl, write_spacy
 from spacy_reegat.gold import SPANS_KEY
+from spacy_reegat.output.records import write_jsonl, write_spacy
 
 NLP = spacy.blank("en")
 NAMES = st.sampled_from(["", "ORG", "a b", "名", "ID", "7"])

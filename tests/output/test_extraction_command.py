@@ -19,7 +19,8 @@ from typer.testing import CliRunner
 
 from spacy_reegat.cli.extract import extract
 from spacy_reegat.data import Record, record_to_doc, record_to_json
-from spacy_reegat.extraction import journal, tasks
+from spacy_reegat.data.task import Task
+from spacy_reegat.extraction import journal
 from spacy_reegat.extraction.extractor import Extractor, Settings
 
 PEOPLE, FIRMS = ["Ada", "Bob", "Cy"], ["Acme", "Globex"]
@@ -58,7 +59,7 @@ def model(tmp_path_factory):
 def run(model, tmp_path, monkeypatch):
     """Runs the command in this process, in a scratch folder, with batches of five."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(tasks, "BATCH_RECORDS", 5)
+    monkeypatch.setattr("spacy_reegat.extraction.batches.BATCH_RECORDS", 5)
     return lambda *words: CliRunner().invoke(APP, [*words, "-m", model], catch_exceptions=False)
 
 
@@ -145,7 +146,7 @@ def test_own_entities_are_used_as_given(run, tmp_path):
 
 def test_a_text_past_the_length_limit_is_cut_between_sentences(model):
     extractor = Extractor(Settings(model))
-    task = tasks.Task(Record("Ada joined Acme. Bob founded Globex.\n\n" * 20))
+    task = Task(Record("Ada joined Acme. Bob founded Globex.\n\n" * 20))
     [whole] = extractor([task])
     extractor.nlp.max_length = 90
     [cut] = extractor([task])
@@ -158,7 +159,7 @@ def test_a_record_that_breaks_the_pipeline_fails_alone(model):
     make_doc = extractor.nlp.make_doc
     extractor.nlp.make_doc = lambda text: make_doc(text.strip())
     texts = ["Ada joined Acme.", " Cy", "Bob founded Acme."]
-    first, error, last = extractor([tasks.Task(Record(text, place="here")) for text in texts])
+    first, error, last = extractor([Task(Record(text, place="here")) for text in texts])
     assert (first.relations[0].label, last.relations[0].label) == ("employer", "founder")
     assert str(error).startswith("here: the pipeline failed: its tokenizer changes the text")
 
@@ -170,9 +171,7 @@ def test_a_shared_encoder_gives_what_nlp_pipe_gives(trained_dir):
     assert any(expected)
     extractor = Extractor(Settings(str(trained_dir)))
     mixed = [
-        tasks.Task(Record(item.text, item.entities), True)
-        if i % 3
-        else tasks.Task(Record(item.text))
+        Task(Record(item.text, item.entities), True) if i % 3 else Task(Record(item.text))
         for i, item in enumerate(gold)
     ]
     results = extractor(mixed[:20]) + extractor(mixed[20:])
@@ -182,7 +181,7 @@ def test_a_shared_encoder_gives_what_nlp_pipe_gives(trained_dir):
 def test_new_words_are_not_kept(model):
     extractor = Extractor(Settings(model))
     before = len(extractor.nlp.vocab.strings)
-    extractor([tasks.Task(Record(f"Ada joined Acme word{i}.")) for i in range(300)])
+    extractor([Task(Record(f"Ada joined Acme word{i}.")) for i in range(300)])
     assert len(extractor.nlp.vocab.strings) < before + 50
 
 
@@ -232,7 +231,7 @@ def test_a_killed_run_resumes_and_leaves_no_workers(run, model, tmp_path, monkey
         _, errors = process.communicate(timeout=60)  # returns once the workers let go of the pipe
     assert process.returncode < 0, errors.decode()
     assert 0 < output.read_bytes().count(b"\n") < 4000
-    monkeypatch.setattr(tasks, "BATCH_RECORDS", 500)
+    monkeypatch.setattr("spacy_reegat.extraction.batches.BATCH_RECORDS", 500)
     assert run("in.jsonl", "-o", "out.jsonl", "--resume").exit_code == 0
     assert_complete(parse(output.read_text()), 4000)
 

@@ -7,9 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spacy_reegat.data import DataError, Entity, Record
-from spacy_reegat.extraction import streams
+from spacy_reegat.data.parts import join, split
 from spacy_reegat.extraction.inputs import Inputs
-from spacy_reegat.extraction.parts import join, split
 
 
 def read(*arguments, **options):
@@ -69,14 +68,14 @@ def test_bad_rows_are_named_and_the_rest_go_on(tmp_path):
 
 
 def test_a_bad_file_does_not_stop_the_next(tmp_path, monkeypatch):
-    monkeypatch.setattr(streams, "MAX_CHARACTERS", 100)
+    monkeypatch.setattr("spacy_reegat.data.source.MAX_CHARACTERS", 100)
     (tmp_path / "a.csv").write_text("body\nx\n")
     (tmp_path / "b.txt.gz").write_bytes(gzip.compress(b"some words")[:-9])
     (tmp_path / "c.txt").write_text("words", encoding="utf-16")
     (tmp_path / "d.jsonl").write_text("x" * 101)
     (tmp_path / "e.txt").write_text("fine")
     *errors, last = read(".")
-    for error, cause in zip(errors, ["--text-field", "its end", "UTF-8", "100 char"], strict=True):
+    for error, cause in zip(errors, ["--text-field", "damaged", "UTF-8", "100 char"], strict=True):
         assert cause in error
     assert last == ("e.txt", "fine", {})
 
@@ -91,14 +90,12 @@ def test_folders_are_read_in_order_without_the_output(tmp_path):
     for name in ("b/2.txt", "b/1.md", "a.txt", ".hidden.txt", "out.jsonl", "scan.pdf"):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_bytes(b"x\r\ny")
-    inputs = Inputs(["."], outputs=[tmp_path / "out.jsonl"])
+    inputs = Inputs(["."], skip=[tmp_path / "out.jsonl"])
     assert [task.record.id for task in inputs] == ["a.txt", "b/1.md", "b/2.txt"]
-    assert [path.name for path in inputs.ignored] == ["scan.pdf"]
+    assert list(inputs.report.places.values()) == [["scan.pdf"]]
     assert inputs.position == inputs.size == 12
     assert read("a.txt") == [("a.txt", "x\r\ny", {})]
     assert read("a.txt", format="lines") == [("a.txt:1", "x", {}), ("a.txt:2", "y", {})]
-    with pytest.raises(ValueError, match="both an input and the output"):
-        Inputs(["out.jsonl"], outputs=[tmp_path / "out.jsonl"])
 
 
 def test_a_mistyped_file_is_not_taken_for_text():

@@ -30,7 +30,7 @@ def read_brat(source: Source, report: Report) -> Iterator[Record]:
     text_path = source.path.with_suffix(".txt")
     if source.path.suffix.lower() != ".ann" or not text_path.is_file():
         raise DataError(f"{source.path}: brat needs NAME.ann with its text beside it in NAME.txt.")
-    record = Record(Source(text_path).text, id=source.path.stem, place=str(source.path))
+    record = Record(source.beside(".txt").text, id=source.path.stem, place=str(source.path))
     lines: dict[str, _Lines] = {kind: [] for kind in _LINES}
     for place, line in source.lines():
         line = line.strip()

@@ -6,9 +6,9 @@ from pathlib import Path
 import spacy
 from spacy.tokens import DocBin
 
-from .docs import record_to_doc
-from .jsonl import record_to_line
-from .record import Record
+from ..data.docs import record_to_doc
+from ..data.jsonl import record_to_line
+from ..data.record import Record
 
 
 def write_jsonl(records: Iterable[Record], path: str | Path) -> None:

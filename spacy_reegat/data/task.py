@@ -1,13 +1,13 @@
 """A document to extract from, made of whatever fields a user's record has."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from ..data import DataError, Record, record_from_json
-from ..data.fields import Item, brief
+from .fields import brief
+from .jsonl import record_from_json
+from .record import DataError, Record
 
-BATCH_RECORDS = 500
-BATCH_CHARACTERS = 100_000
+_GOLD_FIELDS = ("relations", "level", "judged", "unjudged", "judged_labels", "judged_types")
 
 
 class Task(NamedTuple):
@@ -17,7 +17,7 @@ class Task(NamedTuple):
     has_entities: bool = False
 
 
-def make_task(item: Item, place: str, text_field: str = "text", id_field: str = "id") -> Task:
+def make_task(item: Any, place: str, text_field: str = "text", id_field: str = "id") -> Task:
     """Take the fields that have the shape of the package's format. The rest become metadata."""
     if type(item) is not dict:
         raise DataError(f"{place}: a record must be an object, not {brief(item)}.")
@@ -33,8 +33,8 @@ def make_task(item: Item, place: str, text_field: str = "text", id_field: str = 
     if type(rest.get(id_field)) in (str, int):
         own["id"] = rest.pop(id_field)
     if _is_list_of(rest.get("entities"), dict):
-        own["entities"] = rest.pop("entities")
-        for key in ("relations", "judged", "level"):
+        own["entities"] = [_labelled(entity) for entity in rest.pop("entities")]
+        for key in _GOLD_FIELDS:
             rest.pop(key, None)
     for key in ("tokens", "sentences"):
         if _is_list_of(rest.get(key), list) and all(map(_is_range, rest[key])) and rest[key]:
@@ -43,17 +43,17 @@ def make_task(item: Item, place: str, text_field: str = "text", id_field: str = 
     return Task(record_from_json(own | {"meta": rest | meta}, place), "entities" in own)
 
 
-def batches(tasks: Iterable[Task | DataError]) -> Iterator[list[Task | DataError]]:
-    """Batches large enough to sort by length, and small enough to redo after a crash."""
-    batch, characters = [], 0
-    for task in tasks:
-        batch.append(task)
-        characters += len(task.record.text) if isinstance(task, Task) else 0
-        if len(batch) >= BATCH_RECORDS or characters >= BATCH_CHARACTERS:
-            yield batch
-            batch, characters = [], 0
-    if batch:
-        yield batch
+def attempt(make: Callable[..., Task], *arguments: object) -> Task | DataError:
+    try:
+        return make(*arguments)
+    except DataError as error:
+        return error
+
+
+def _labelled(entity: dict[str, Any]) -> dict[str, Any]:
+    """Other tools give an entity's label under other names."""
+    labels = (entity.get(key) for key in ("label", "type", "entity_group", "entity_type"))
+    return entity | {"label": next(filter(None, labels), None)}
 
 
 def _is_list_of(value: Any, kind: type) -> bool:
