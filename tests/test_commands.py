@@ -16,7 +16,7 @@ from spacy_reegat.cli import main
 from spacy_reegat.data import Entity, Link, Record, read_records
 from spacy_reegat.training import loop, negatives, split
 from spacy_reegat.training.config import fit_schedule, shipped_config
-from spacy_reegat.training.train import _passages
+from spacy_reegat.training.datasets import passages
 
 BLANK = spacy.blank("en")
 MODEL = "--components.reegat_rel.model"
@@ -169,7 +169,7 @@ def test_cutting_a_long_doc_loses_nothing(links):
             for r in item.relations
         )
 
-    parts = _passages(whole, BLANK)
+    parts = passages(whole, BLANK)
     assert len(parts) > 3 and "".join(part.text for part in parts) == text
     assert sum(len(part.entities) for part in parts) == 400
     assert sum(len(part.relations) for part in parts) == len(links)

@@ -21,13 +21,12 @@ def evaluate(
     overwrite: Annotated[bool, Option("--overwrite", help="Replace earlier output.")] = False,
 ) -> None:
     """Score a pipeline with gold entities and end to end, and show what it gets wrong."""
-    from spacy.cli._util import setup_gpu
-
     from ..evaluation.report import evaluate_file
     from ..evaluation.tables import format_scores
+    from ..pipeline.gpu import use_gpu
     from ..pipeline.saving import load_pipeline
 
-    setup_gpu(gpu_id, silent=True)
+    use_gpu(gpu_id)
     scores = evaluate_file(
         load_pipeline(model),
         data,

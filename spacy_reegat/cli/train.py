@@ -18,13 +18,14 @@ def train(
     encoder: Annotated[str | None, Option(help="A Hugging Face name, or a folder.")] = None,
     architecture: Literal["reegat", "hagcn"] = "reegat",
     ner: Annotated[bool, Option(help="Also learn to find the entities.")] = True,
-    lang: Annotated[str, Option(help="The language, as a spaCy code.")] = "en",
+    lang: Annotated[str | None, Option(help="A spaCy code. Default: the config's, or en.")] = None,
     epochs: Annotated[int | None, Option(min=1, help="Default: by the amount of data.")] = None,
     negatives: Annotated[bool, Option(help="Make unrelated pairs if the data lacks them.")] = True,
     config: Annotated[Path | None, Option(help="A spaCy config to start from.")] = None,
     format: Format = None,
     encoding: Encoding = "utf-8",
     gpu_id: GpuId = -1,
+    resume: Annotated[bool, Option("--resume", help="Go on with a stopped run.")] = False,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace an earlier model.")] = False,
 ) -> None:
     """Train a pipeline. Further options override its config, as in --training.dropout 0.2."""
@@ -53,5 +54,6 @@ def train(
             encoding=encoding,
             options=options,
             overwrite=overwrite,
+            resume=resume,
         )
     print(f"Saved. Load it with spacy.load({str(best)!r})")

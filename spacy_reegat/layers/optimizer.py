@@ -1,5 +1,6 @@
 """Torch's fused AdamW, driven by the settings and schedules of a thinc optimizer."""
 
+import safetensors.torch
 import torch
 from thinc.api import Optimizer
 from torch import nn
@@ -31,6 +32,17 @@ class FusedAdamW:
             self.adam.grad_scale = (norm / source.grad_clip).clamp(min=1.0)  # type: ignore[attr-defined]
         self.adam.step()
         self.adam.zero_grad()
+
+    def dump(self) -> bytes:
+        states = self.adam.state_dict()["state"].items()
+        return safetensors.torch.save({f"{i}.{k}": v for i, s in states for k, v in s.items()})
+
+    def load(self, data: bytes) -> None:
+        states: dict[int, dict[str, torch.Tensor]] = {}
+        for key, tensor in safetensors.torch.load(data).items():
+            index, name = key.split(".")
+            states.setdefault(int(index), {})[name] = tensor.clone()
+        self.adam.load_state_dict(self.adam.state_dict() | {"state": states})
 
 
 def _check(optimizer: Optimizer) -> None:

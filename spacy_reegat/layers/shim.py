@@ -96,6 +96,14 @@ class TorchShim(Shim):
             self._optimizer = FusedAdamW(self.module, optimizer)
         self._optimizer.step(self.learn_rate_scale)
 
+    def dump_optimizer(self) -> bytes:
+        return b"" if self._optimizer is None else self._optimizer.dump()
+
+    def load_optimizer(self, data: bytes, optimizer: Optimizer) -> None:
+        if data:
+            self._optimizer = FusedAdamW(self.module, optimizer)
+            self._optimizer.load(data)
+
     def to_device(self, device_type: str, device_id: int) -> None:
         self.device = torch.device("cpu" if device_type == "cpu" else f"cuda:{device_id}")
         if self.is_ready:

@@ -4,10 +4,10 @@ does not replace, puts only finished work in place, and lets one run write at a 
 
 import errno
 import os
+import shutil
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from filelock import FileLock, Timeout
 
@@ -39,7 +39,7 @@ def check_free(path: Path, *, overwrite: bool, inputs: Collection[Path] = ()) ->
 
 
 @contextmanager
-def locked(path: Path) -> Iterator[None]:
+def locked(path: Path, *, shown: Path | None = None) -> Iterator[None]:
     """Keep other runs from writing `path`. The system frees the lock of a run that is killed."""
     target = real_path(path)
     target.parent.mkdir(parents=True, exist_ok=True)
@@ -48,7 +48,7 @@ def locked(path: Path) -> Iterator[None]:
     try:
         lock.acquire()
     except Timeout:
-        raise BlockingIOError(f"Another run is writing {path}. Wait for it to end.") from None
+        raise BlockingIOError(f"Another run is writing {shown or path}.") from None
     try:
         yield
     finally:
@@ -63,14 +63,15 @@ def staged(path: Path, *, overwrite: bool) -> Iterator[Path]:
     """Yield a name to write a file or a folder under, which becomes `path` once all went well."""
     target = real_path(path)
     check_free(path, overwrite=overwrite)
-    with (
-        explain_full_disk(path, "Free some space and try again."),
-        locked(path),
-        TemporaryDirectory(dir=target.parent, prefix=".reegat-") as folder,
-    ):
-        draft = Path(folder, path.name or target.name)
-        yield draft
-        put_in_place(draft, path, overwrite=overwrite)
+    folder = target.with_name(f".{target.name}.reegat-draft")
+    with explain_full_disk(path, "Free some space and try again."), locked(path):
+        shutil.rmtree(folder, ignore_errors=True)  # what a killed run left
+        folder.mkdir()
+        try:
+            yield (draft := folder / (path.name or target.name))
+            put_in_place(draft, path, overwrite=overwrite)
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 def put_in_place(draft: Path, path: Path, *, overwrite: bool) -> None:

@@ -1,7 +1,7 @@
 """Loading and saving whole pipelines for the commands."""
 
-from collections.abc import Collection
-from contextlib import suppress
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import spacy
@@ -34,19 +34,26 @@ def check_target(path: Path, *, overwrite: bool, inputs: Collection[Path] = ()) 
 
 def save_pipeline(nlp: Language, path: Path, *, overwrite: bool = True) -> None:
     """Files in `path` that are no part of a pipeline stay."""
-    earlier = _components(path)
-    with staged(path, overwrite=overwrite) as draft:
+    with dropping_old_components(path), staged(path, overwrite=overwrite) as draft:
         nlp.to_disk(draft)
+
+
+@contextmanager
+def dropping_old_components(path: Path) -> Iterator[None]:
+    """Once the pipeline at `path` is replaced, remove the weights of components that it lost."""
+    earlier = _components(path)
+    yield
+    lost = earlier - _components(path)
     for folder in path.iterdir():
-        if folder.name in earlier and folder.name not in nlp.component_names:
+        if folder.name in lost:
             with suppress(OSError):
                 for name in _COMPONENT_FILES:
                     (folder / name).unlink(missing_ok=True)
                 folder.rmdir()
 
 
-def _components(path: Path) -> list[str]:
+def _components(path: Path) -> set[str]:
     try:
-        return list(spacy.util.load_meta(path / "meta.json").get("components", ()))
+        return set(spacy.util.load_meta(path / "meta.json").get("components", ()))
     except (OSError, ValueError):
-        return []
+        return set()

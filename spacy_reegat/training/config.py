@@ -24,7 +24,7 @@ class Options:
     encoder: str | None = None
     architecture: Literal["reegat", "hagcn"] = "reegat"
     ner: bool = True
-    lang: str = "en"
+    lang: str | None = None
     epochs: int | None = None
     negatives: bool = True
     tune_threshold: bool = True
@@ -37,13 +37,23 @@ def shipped_config(name: str) -> Config:
     return load_config(Path(str(files("spacy_reegat.configs") / f"{name}.cfg")))
 
 
+def language(options: Options) -> str:
+    """That of `--lang`, else of the config, else English."""
+    return options.lang or (load_config(options.config)["nlp"]["lang"] if options.config else "en")
+
+
 def make_config(options: Options, *, nested: bool, longest_entity: int) -> Config:
     """The pipeline's part of the config. `nested` data needs a span group."""
     if options.config is not None:
         config = load_config(options.config)
     else:
         config = shipped_config(("nested" if nested else "shared") if options.ner else "minilm")
-        config["nlp"]["lang"] = options.lang
+    if (lang := language(options)) != config["nlp"]["lang"]:
+        config["nlp"]["lang"] = lang
+        if config["nlp"].get("tokenizer") == {"@tokenizers": "spacy.Tokenizer.v1"}:
+            del config["nlp"][
+                "tokenizer"
+            ]  # a filled config's default, which not all languages have
     components = config["components"]
     relations = components["reegat_rel"]
     if nested and "ner" not in components:
@@ -59,7 +69,7 @@ def make_config(options: Options, *, nested: bool, longest_entity: int) -> Confi
         if options.encoder == shipped.NAME:
             settings = config.setdefault("initialize", {}).setdefault("components", {})
             settings.setdefault("reegat_rel", {})["from_ready_made"] = True
-    elif options.lang != "en" and options.config is None:
+    elif lang != "en" and options.config is None:
         _set_encoder(components, "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2")
     return config
 
@@ -70,8 +80,8 @@ def fit_schedule(config: Config, *, words: int, epochs: int | None) -> None:
     Very little data also gets smaller batches, as a new layer needs several hundred steps.
     """
     training = config["training"]
-    batch = training["batcher"].get("words", 400)
-    if "words" in training["batcher"]:
+    batch = training.get("batcher", {}).get("words", 400)
+    if "words" in training.get("batcher", {}):
         batch = training["batcher"]["words"] = min(batch, max(words // _MIN_BATCHES, 64))
     steps = (epochs or min(max(round(3000 / math.sqrt(words)), 3), 60)) * max(words / batch, 1)
     training["eval_frequency"] = math.ceil(steps / _EVALUATIONS)
@@ -88,8 +98,11 @@ def apply_overrides(config: Config, overrides: Mapping[str, Any]) -> Config:
                 raise ValueError(f"Cannot set --{key}: the config has no section '{name}' there.")
             section = section[name]
         section[setting] = value
-    schedule = config["training"]["optimizer"].get("learn_rate")
+    schedule = config["training"].get("optimizer", {}).get("learn_rate")
     steps = config["training"].get("max_steps")
+    is_refitted = "training.max_steps" in overrides and "training.eval_frequency" not in overrides
+    if is_refitted and isinstance(steps, int) and steps > 0:
+        config["training"]["eval_frequency"] = math.ceil(steps / _EVALUATIONS)
     if isinstance(schedule, dict) and "warmup_steps" in schedule and isinstance(steps, int):
         for setting, value in (("warmup_steps", steps // 10), ("total_steps", steps + 1)):
             if f"training.optimizer.learn_rate.{setting}" not in overrides:

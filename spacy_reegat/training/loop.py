@@ -1,65 +1,146 @@
-"""spaCy's training loop, with checkpoints that an interruption cannot spoil."""
+"""spaCy's training steps, with a checkpoint to go on from.
 
+`spacy.training.loop.train` cannot start at a later step, and deletes `model-best` before it has a
+new one, so this drives the generator that does its work.
+"""
+
+import random
 import sys
-from itertools import chain, repeat
+import time
+import zlib
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from itertools import chain, count, islice, repeat
 from pathlib import Path
+from typing import Any
 
 from spacy import registry
 from spacy.language import Language
 from spacy.schemas import ConfigSchemaTraining
-from spacy.training.loop import (
-    DIR_MODEL_BEST,
-    DIR_MODEL_LAST,
-    create_before_to_disk_callback,
-    create_evaluation_callback,
-    create_train_batches,
-    train_while_improving,
-    update_meta,
-)
-from spacy.util import resolve_dot_names
+from spacy.training import Example, loop
+from spacy.training.initialize import init_nlp
+from spacy.util import dot_to_object, resolve_dot_names, set_dot_to_object
+from thinc.api import Config, fix_random_seed
 from tqdm import tqdm
 
 from ..pipeline.saving import save_pipeline
+from .checkpoint import Checkpoint, Progress, save_checkpoint
+
+CHECKPOINT_SECONDS = 120.0
+
+Corpus = Callable[[Language], Iterable[Example]]
+
+_PASSED_ON = ["dropout", "accumulate_gradient", "patience", "max_steps", "eval_frequency"]
+_PASSED_ON += ["annotating_components", "before_update"]
+_LENT = "spacy-reegat.corpus-of-this-run"
 
 
-def run_loop(nlp: Language, output: Path) -> None:
-    """As `spacy train`, which however deletes `model-best` before it copies the new one."""
-    config = nlp.config.interpolate()
-    settings = registry.resolve(config["training"], schema=ConfigSchemaTraining)  # type: ignore[arg-type]
-    train, dev = resolve_dot_names(config, [settings["train_corpus"], settings["dev_corpus"]])
-    passed_on = ("dropout", "accumulate_gradient", "patience", "max_steps", "eval_frequency")
-    # The loop also evaluates after its first step, which tells nothing.
-    evaluations = chain(
-        [lambda: (-1.0, {})],
-        repeat(create_evaluation_callback(nlp, dev, settings["score_weights"])),
-    )
-    steps = train_while_improving(
-        nlp,
-        settings["optimizer"],
-        create_train_batches(nlp, train, settings["batcher"], settings["max_epochs"]),
-        lambda: next(evaluations)(),
-        exclude=settings["frozen_components"],
-        annotating_components=settings["annotating_components"],
-        before_update=settings["before_update"],
-        **{key: settings[key] for key in passed_on},
-    )
-    prepare = create_before_to_disk_callback(settings["before_to_disk"])
-    with nlp.select_pipes(disable=settings["frozen_components"]):
-        log_step, finish_log = settings["logger"](nlp, sys.stdout, sys.stderr)
-    progress = tqdm(steps, total=settings["max_steps"] + 1, unit="step", leave=False, disable=None)
+def initialize(config: Config, *, gpu_id: int) -> tuple[Language, Corpus, Corpus]:
+    """The pipeline with its training and dev corpus. spaCy would make the training corpus once for
+    this and once for training, and run it for each component, so it is lent the run's own.
+    """
+    names = [config["training"].get(f"{n}_corpus", f"corpora.{n}") for n in ("train", "dev")]
+    train, dev = resolve_dot_names(config.interpolate(), names)
+    is_streamed = config["training"].get("max_epochs") == -1
+    lent = [train if is_streamed else cache(lambda nlp: list(train(nlp)))]
+    registry.readers.register(_LENT, func=lambda: lent[0])
+    lending = config.copy()
+    set_dot_to_object(lending, names[0], {"@readers": _LENT})
     try:
-        for _, info, is_best in progress:
-            if is_best is None or not info["step"]:
-                log_step(None)
-                continue
-            update_meta(settings, nlp, info)
-            if is_best:
-                save_pipeline(prepare(nlp), output / DIR_MODEL_BEST)
-            with tqdm.external_write_mode():
-                log_step(info)
+        nlp = init_nlp(lending, use_gpu=gpu_id)
     finally:
-        progress.close()
+        lent.clear()
+    set_dot_to_object(nlp.config, names[0], dot_to_object(config, names[0]))
+    return nlp, train, dev
+
+
+def run_loop(nlp: Language, train: Corpus, dev: Corpus, folder: Path, checkpoint: Path) -> None:
+    """Write `model-best` and `model-last` in `folder`, going on from `checkpoint` if it exists."""
+    config: Any = nlp.config.interpolate()["training"]
+    settings = registry.resolve(config, schema=ConfigSchemaTraining)  # type: ignore[arg-type]
+    optimizer, frozen = settings["optimizer"], settings["frozen_components"]
+    saved = Checkpoint(checkpoint) if checkpoint.exists() else None
+    progress = saved.progress if saved else Progress()
+    evaluate = loop.create_evaluation_callback(nlp, dev, settings["score_weights"])
+    prepare = loop.create_before_to_disk_callback(settings["before_to_disk"])
+    # Steps that are done pass again with no data and their old scores. That brings the schedules,
+    # the patience and the best score to where they were.
+    scores = deque(progress.scores)
+    steps = loop.train_while_improving(
+        nlp,
+        optimizer,
+        chain(repeat((0, []), progress.steps), _batches(nlp, train, settings, progress)),
+        lambda: (scores.popleft(), {}) if scores else evaluate(),
+        exclude=frozen,
+        **{key: settings[key] for key in _PASSED_ON},
+    )
+    if saved:
+        print(f"Going on after step {progress.steps - 1:,}.")
+        _, info, _ = deque(islice(steps, progress.steps), maxlen=1)[0]
+        info["losses"].update(progress.losses)
+        saved.restore(nlp, optimizer)
+    with nlp.select_pipes(disable=frozen):
+        log_step, finish_log = settings["logger"](nlp, sys.stdout, sys.stderr)
+
+    def keep(info: dict[str, Any]) -> None:
+        loop.update_meta(settings, nlp, info)
+        if info["score"] >= max(progress.scores):
+            save_pipeline(prepare(nlp), folder / loop.DIR_MODEL_BEST)
+        progress.scores.append(float(info["score"]))
+        progress.losses = {}
+        with tqdm.external_write_mode():
+            log_step(info)
+
+    total, saved_at = settings["max_steps"] + 1, time.monotonic()
+    bar = tqdm(steps, total=total, initial=progress.steps, leave=False, disable=None)
+    try:
+        for _, info, is_best in bar:
+            progress.steps += 1
+            progress.losses = {name: float(loss) for name, loss in info["losses"].items()}
+            is_scored = is_best is not None and info["step"] > 0
+            if is_scored:
+                keep(info)
+            else:
+                log_step(None)
+            if is_scored or time.monotonic() - saved_at >= CHECKPOINT_SECONDS:
+                save_checkpoint(checkpoint, progress, nlp, optimizer)
+                saved_at = time.monotonic()
+        if progress.losses or len(progress.scores) == 1:  # it ended between two evaluations
+            score, others = evaluate()
+            keep(info | {"score": score, "other_scores": others})
+    finally:
+        bar.close()
         finish_log()
-    save_pipeline(prepare(nlp), output / DIR_MODEL_LAST)
-    if not (output / DIR_MODEL_BEST).exists():
-        save_pipeline(prepare(nlp), output / DIR_MODEL_BEST)
+    save_pipeline(prepare(nlp), folder / loop.DIR_MODEL_LAST)
+
+
+def _batches(
+    nlp: Language, corpus: Corpus, settings: dict[str, Any], progress: Progress
+) -> Iterator[tuple[int, list[Example]]]:
+    """(epoch, batch) from where `progress` stands, which it keeps up to date.
+
+    The corpus runs once for each epoch. All randomness is seeded by the place in the data, so a
+    run that goes on draws what it would have drawn.
+    """
+    epochs = settings["max_epochs"]
+    for epoch in range(progress.epoch, epochs) if epochs > 0 else count(progress.epoch):
+        done = progress.batches if epoch == progress.epoch else 0
+        _seed(settings["seed"], epoch, 0)
+        examples = corpus(nlp)
+        if epochs >= 0:  # -1 streams the corpus
+            examples = list(examples)
+            random.shuffle(examples)
+        number = 0
+        for number, batch in enumerate(settings["batcher"](examples), 1):
+            if number > done:
+                progress.epoch, progress.batches = epoch, number
+                _seed(settings["seed"], epoch, -number)
+                yield epoch, batch
+            _seed(settings["seed"], epoch, number)
+        if not number:
+            raise ValueError("The training corpus has no examples.")
+
+
+def _seed(*place: int | None) -> None:
+    fix_random_seed(zlib.crc32(repr(place).encode()))

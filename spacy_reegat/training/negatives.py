@@ -1,10 +1,13 @@
 """Unrelated pairs for data that has none, without which a model relates every pair."""
 
 import random
-from collections.abc import Sequence
-from itertools import product
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import permutations, product
 
-from ..data import Link, Record
+from ..data import Record
+from ..data.parts import move_link
+from ..doc.relation import REFERENCE
 
 _SPLICE_CHARACTERS = 600
 _ENOUGH_UNRELATED = 0.15
@@ -37,24 +40,50 @@ def splice(records: Sequence[Record], lang: str) -> list[Record]:
             continue
         kept = max(len(first.text.rstrip(" .!?。！？\n")), *(e.end for e in first.entities))
         start = first.text[:kept] + rng.choice(_JOINS.get(lang, (", ", "; ", " ")))
-        count, text = len(first.entities), start + second.text
-        record = Record(text, list(first.entities), list(first.relations))
-        record.sentences = [(0, len(text))]
-        record.entities += [entity.shifted(len(start)) for entity in second.entities]
-        record.relations += [
-            Link(r.head + count, r.tail + count, r.label) for r in second.relations
-        ]
-        if first.judged is not None or second.judged is not None:
-            across = list(product(range(count), range(count, len(record.entities))))
-            record.judged = [*(first.judged or ()), *across, *((t, h) for h, t in across)]
-            record.judged += [(head + count, tail + count) for head, tail in second.judged or ()]
-        spliced.append(record)
+        spliced.append(_joined(first, second, start))
     return spliced
 
 
+def _joined(first: Record, second: Record, start: str) -> Record:
+    """`start` is what is kept of the first text, with the joining words."""
+    count, shift, text = len(first.entities), len(start), start + second.text
+    record = Record(text, sentences=[(0, len(text))], place=first.place)
+    for half, (part, by, base) in enumerate([(first, 0, 0), (second, shift, count)], 1):
+        record.entities += [
+            replace(e.shifted(by), cluster=e.cluster and f"{half}:{e.cluster}")
+            for e in part.entities
+        ]
+        for link in part.relations:
+            if link.evidence and part is first:
+                begin, end = link.evidence
+                link = replace(link, evidence=(min(begin, shift - 1), min(end, shift)))
+            record.relations.append(move_link(link, link.head + base, link.tail + base, by))
+        record.unjudged += [(head + base, tail + base) for head, tail in part.unjudged]
+    if first.judged is not None or second.judged is not None:
+        across = list(product(range(count), range(count, len(record.entities))))
+        record.judged = [*_judged(first), *across, *((t, h) for h, t in across)]
+        record.judged += [(head + count, tail + count) for head, tail in _judged(second)]
+    record.judged_labels = _common(first.judged_labels, second.judged_labels)
+    record.judged_types = _common(first.judged_types, second.judged_types)
+    return record
+
+
+def _judged(record: Record) -> Iterable[tuple[int, int]]:
+    return permutations(range(len(record.entities)), 2) if record.judged is None else record.judged
+
+
+def _common(first: list[str] | None, second: list[str] | None) -> list[str] | None:
+    """What was judged in both, where None stands for all."""
+    if first is None or second is None:
+        return second if first is None else first
+    return [name for name in first if name in second]
+
+
 def _can_splice(record: Record) -> bool:
+    """A pronoun after the join would seem to stand for a name before it."""
+    labels = {entity.label for entity in record.entities}
     is_short = len(record.text) <= _SPLICE_CHARACTERS
-    return is_short and bool(record.entities) and record.level == "mention"
+    return is_short and bool(labels) and REFERENCE not in labels and record.level == "mention"
 
 
 def _names(record: Record) -> set[str]:

@@ -1,31 +1,37 @@
 """From annotated files to a trained pipeline."""
 
-from collections.abc import Sequence
+import hashlib
+import warnings
+from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import spacy
-from spacy.cli._util import setup_gpu
-from spacy.language import Language
-from spacy.training.initialize import init_nlp
-from spacy.training.loop import DIR_MODEL_BEST, DIR_MODEL_LAST
-from spacy.util import load_config, load_meta, resolve_dot_names
+from spacy.training.loop import DIR_MODEL_BEST
+from spacy.util import load_config, load_meta
+from thinc.api import Config
 
-from ..data import Record, record_to_doc
-from ..data.parts import split_at
-from ..data.tokens import tokenize
-from ..doc.sentences import sentence_bounds
+from ..data import Record
+from ..data.folders import PREPARED
+from ..data.jsonl import record_to_line
 from ..evaluation.threshold import pick_threshold
-from ..output.records import write_jsonl
-from ..pipeline.corpus import read_annotated
-from ..pipeline.saving import check_target
-from .config import Options, apply_overrides, fit_schedule, make_config
-from .loop import run_loop
-from .negatives import lacks_unrelated_pairs, splice
-from .split import labels_of, split_dev
+from ..output import write
+from ..output.files import locked, staged
+from ..pipeline.gpu import use_gpu
+from .config import Options, apply_overrides, fit_schedule, language, make_config
+from .datasets import (
+    count_words,
+    has_overlaps,
+    longest_entity,
+    read_datasets,
+    sample_of,
+    tokenizer_misfit,
+)
+from .folder import META_KEY, RunFolder
+from .loop import Corpus, initialize, run_loop
 
-_PREPARED = "prepared-data"
-_LONGEST_SPAN_QUANTILE = 0.995
+_Sets = dict[str, list[Record]]
 
 
 def train(
@@ -35,102 +41,92 @@ def train(
     dev_path: Path | None = None,
     options: Options | None = None,
     overwrite: bool = False,
+    resume: bool = False,
     **reading: Any,
 ) -> Path:
-    """Write `model-best`, `model-last` and `prepared-data` under `output`; return the best."""
+    """Write `model-best`, `model-last` and `prepared-data` under `output`; return the best.
+
+    With `resume` a stopped run goes on, a finished one is left as it is, and a new one starts.
+    `reading` is passed to `read_records`.
+    """
     options = options or Options()
-    best = output / DIR_MODEL_BEST
-    for earlier in (best, output / DIR_MODEL_LAST):
-        check_target(earlier, overwrite=overwrite)
-    blank = spacy.blank(options.lang)
-    train_set, dev_set = _datasets(train_path, dev_path, reading, options, blank)
-    paths = {name: output / _PREPARED / f"{name}.jsonl" for name in ("train", "dev")}
-    config = make_config(
-        options,
-        nested=_has_overlaps(train_set),
-        longest_entity=_longest_entity(train_set, blank),
+    folder = RunFolder(output, resume=resume, overwrite=overwrite)
+    folder.check([path for path in (train_path, dev_path, options.config) if path])
+    use_gpu(options.gpu_id)
+    sets, config = _prepare(train_path, dev_path, options, reading)
+    digests = {
+        "data": _digest(
+            chain(map(record_to_line, sets["train"]), "\n", map(record_to_line, sets["dev"]))
+        ),
+        "settings": _digest([config.to_str(interpolate=False), str(options.tune_threshold)]),
+    }
+    with locked(folder.unfinished, shown=output):
+        if not folder.start(digests):
+            print(f"The run in {output} is finished: nothing to resume.")
+            return output / DIR_MODEL_BEST
+        if not folder.state.get("trained"):
+            _fit(config, sets, folder, options)
+            folder.note(trained=True)
+        folder.finish()
+    performance = load_meta(output / DIR_MODEL_BEST / "meta.json").get("performance", {})
+    if performance.get("rel_micro_f") == 0:
+        print("It found none of the dev relations: annotate more texts, or raise --epochs.")
+    return output / DIR_MODEL_BEST
+
+
+def _prepare(
+    train_path: Path, dev_path: Path | None, options: Options, reading: dict[str, Any]
+) -> tuple[_Sets, Config]:
+    blank = spacy.blank(language(options))
+    train_set, dev_set = read_datasets(
+        train_path, dev_path, blank, negatives=options.negatives, **reading
     )
-    config["paths"].update({name: str(path) for name, path in paths.items()})
+    config = make_config(
+        options, nested=has_overlaps(train_set), longest_entity=longest_entity(train_set, blank)
+    )
     for corpus in config["corpora"].values():
         if corpus.get("@readers") == "spacy-reegat.Corpus.v1":
             corpus["quiet"] = True  # the summary of the user's own files is already printed
-    words = sum(len(tokenize(blank, record.text)) for record in train_set)
+    words = count_words(train_set, blank)
     fit_schedule(config, words=words, epochs=options.epochs)
     config = apply_overrides(config, options.overrides)
     print(f"Training on {len(train_set):,} docs ({words:,} words), with {len(dev_set):,} for dev.")
+    return {"train": train_set, "dev": dev_set}, config
 
-    setup_gpu(options.gpu_id, silent=True)
-    (output / _PREPARED).mkdir(parents=True, exist_ok=True)
-    write_jsonl(train_set, paths["train"])
-    write_jsonl(dev_set, paths["dev"])
-    run_loop(init_nlp(config, use_gpu=options.gpu_id), output)
+
+def _fit(config: Config, sets: _Sets, folder: RunFolder, options: Options) -> None:
+    """`sets` is emptied once it is on disk, where the config's readers take it from."""
+    files = {name: Path(PREPARED, f"{name}.jsonl") for name in sets}
+    for name, file in files.items():
+        if not (folder.checkpoint.exists() and (folder.work / file).exists()):
+            write(sets[name], folder.work / file, overwrite=True)
+    files = {name: file for name, file in files.items() if f"paths.{name}" not in options.overrides}
+    config.setdefault("paths", {}).update({n: str(folder.work / f) for n, f in files.items()})
+    sample = sample_of(sets["train"])
+    sets.clear()
+    nlp, train_corpus, dev_corpus = initialize(config, gpu_id=options.gpu_id)
+    nlp.config["paths"].update({name: str(folder.output / file) for name, file in files.items()})
+    nlp.meta[META_KEY] = folder.state["digests"]
+    if misfit := tokenizer_misfit(sample, nlp):
+        warnings.warn(misfit, stacklevel=3)
+    run_loop(nlp, train_corpus, dev_corpus, folder.work, folder.checkpoint)
     if options.tune_threshold and "threshold" not in config["components"]["reegat_rel"]:
-        print(f"Threshold chosen on the dev data: {_tune(best)}")
-    if load_meta(best / "meta.json").get("performance", {}).get("rel_micro_f") == 0:
-        print("It found none of the dev relations: annotate more texts, or raise --epochs.")
-    return best
+        threshold = _tune(folder.work / DIR_MODEL_BEST, dev_corpus)
+        print(f"Threshold chosen on the dev data: {threshold}")
 
 
-def _datasets(
-    train_path: Path,
-    dev_path: Path | None,
-    reading: dict[str, Any],
-    options: Options,
-    nlp: Language,
-) -> tuple[list[Record], list[Record]]:
-    train_set = _read(train_path, reading, nlp)
-    if dev_path is None:
-        train_set, dev_set = split_dev(train_set)
-        if not dev_set:
-            print("Too little data for a dev set: the scores below are on the training data.")
-            dev_set = list(train_set)
-    else:
-        dev_set = _read(dev_path, reading, nlp)
-        if unknown := labels_of(dev_set) - labels_of(train_set):
-            print(f"Labels only in the dev data, counted as misses: {', '.join(sorted(unknown))}")
-    if options.negatives and lacks_unrelated_pairs(train_set):
-        spliced = splice(train_set, options.lang)
-        print(f"Nearly all pairs are related: adding {len(spliced):,} docs with unrelated pairs.")
-        train_set += spliced
-        dev_set += splice(dev_set, options.lang)
-    return train_set, dev_set
-
-
-def _read(path: Path, reading: dict[str, Any], nlp: Language) -> list[Record]:
-    records = read_annotated(path, **reading)
-    return [part for record in records for part in _passages(record, nlp)]
-
-
-def _passages(record: Record, nlp: Language) -> list[Record]:
-    if len(record.text) <= 2400 or record.level != "mention":
-        return [record]
-    doc = record_to_doc(record, nlp)
-    breaks = (doc[i].idx for i in sentence_bounds(doc)[1:-1].tolist())
-    return [part for _, part in split_at(record, breaks, 600)]
-
-
-def _has_overlaps(records: Sequence[Record]) -> bool:
-    for record in records:
-        ranges = sorted({(entity.start, entity.end) for entity in record.entities})
-        if any(later[0] < earlier[1] for earlier, later in zip(ranges, ranges[1:])):
-            return True
-    return False
-
-
-def _longest_entity(records: Sequence[Record], nlp: Language) -> int:
-    """In tokens, leaving out the few longest: spancat scores every span up to this length."""
-    lengths = sorted(
-        len(tokenize(nlp, r.text[e.start : e.end])) for r in records for e in r.entities
-    )
-    return lengths[int(_LONGEST_SPAN_QUANTILE * len(lengths))]
-
-
-def _tune(path: Path) -> float:
+def _tune(path: Path, dev: Corpus) -> float:
     nlp = spacy.load(path)
-    (dev,) = resolve_dot_names(nlp.config.interpolate(), [nlp.config["training"]["dev_corpus"]])
     threshold = pick_threshold(nlp, dev(nlp))
     config = load_config(path / "config.cfg")
     config["components"]["reegat_rel"]["threshold"] = threshold
-    config.to_disk(path / "config.cfg.new", interpolate=False)
-    (path / "config.cfg.new").replace(path / "config.cfg")
+    with staged(path / "config.cfg", overwrite=True) as draft:
+        config.to_disk(draft, interpolate=False)
     return threshold
+
+
+def _digest(texts: Iterable[str]) -> str:
+    digest = hashlib.sha256()
+    for text in texts:
+        digest.update(text.encode())
+    return digest.hexdigest()
