@@ -28,8 +28,11 @@ class FusedAdamW:
             group["weight_decay"] = source.L2 if group["decays"] else 0.0
         if source.grad_clip:
             norm = nn.utils.get_total_norm([p.grad for p in self.parameters if p.grad is not None])
-            # The fused step divides by `grad_scale`, which saves a pass over the gradients.
-            self.adam.grad_scale = (norm / source.grad_clip).clamp(min=1.0)  # type: ignore[attr-defined]
+            if getattr(self.adam, "_step_supports_amp_scaling", False):
+                # The fused step divides by `grad_scale`, which saves a pass over the gradients.
+                self.adam.grad_scale = (norm / source.grad_clip).clamp(min=1.0)  # type: ignore[attr-defined]
+            else:
+                nn.utils.clip_grads_with_norm_(self.parameters, source.grad_clip, norm)
         self.adam.step()
         self.adam.zero_grad()
 

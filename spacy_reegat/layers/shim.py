@@ -15,7 +15,7 @@ from thinc.api import Model, Optimizer, Shim, get_torch_default_device
 from torch import nn
 
 from ..doc.store import check_version
-from ..nn.kernels import use_quick_kernels
+from ..nn.kernels import has_quick_bfloat16, use_quick_kernels
 from ..nn.weights import dump_weights, read_weights
 from .optimizer import FusedAdamW
 
@@ -47,6 +47,8 @@ class TorchShim(Shim):
         self.mixed_precision = mixed_precision
         self.learn_rate_scale = 1.0
         self.compact = False
+        # Now, as thinc takes its ops: the weights may be loaded in a thread that chose no GPU.
+        self.device = get_torch_default_device()
         _one_thread_in_forks()
 
     def build(self) -> nn.Module:
@@ -66,7 +68,6 @@ class TorchShim(Shim):
     @module.setter
     def module(self, module: nn.Module) -> None:
         use_quick_kernels(module)
-        self.device = get_torch_default_device()
         self._model = module.to(self.device).eval()
         self._optimizer = None
         # A layer that was built without dropout, such as attention, stays without.
@@ -78,7 +79,7 @@ class TorchShim(Shim):
     def run(self, *inputs: Any, is_train: bool, dropout: float | None) -> Any:
         """Call the module; in training with a gradient, and in bfloat16 where that is quick."""
         module = self.module
-        reduced = self.mixed_precision and _has_bfloat16(self.device)
+        reduced = self.mixed_precision and has_quick_bfloat16(self.device)
         reduced = reduced and (is_train or self.device.type != "cpu")
         with torch.autocast(self.device.type, torch.bfloat16, enabled=reduced):
             if not is_train:
@@ -147,10 +148,3 @@ def _one_thread_in_forks() -> None:
     register: Callable[..., None] | None = getattr(os, "register_at_fork", None)
     if register is not None:
         register(after_in_child=lambda: torch.set_num_threads(1))
-
-
-@cache
-def _has_bfloat16(device: torch.device) -> bool:
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()

@@ -1,12 +1,12 @@
 """Quicker CPU versions of two stock torch layers. Parameters and state dicts are unchanged."""
 
 import platform
+from functools import cache
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
-_HAS_ONEDNN = torch.backends.mkldnn.is_available() and platform.machine() in ("x86_64", "AMD64")
 _ROW_STEP = 32
 _MIN_PRODUCTS = 2**24
 
@@ -56,6 +56,29 @@ def _multiply(rows: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
     return torch.ops.mkldnn._linear_pointwise(rows, weight, bias, "none", [], "")
 
 
+@cache
+def _has_onednn() -> bool:
+    """The operator is private to torch, so a later one may drop or change it."""
+    if platform.machine() not in ("x86_64", "AMD64"):
+        return False
+    ones = torch.ones(1, 2, dtype=torch.float32, device="cpu")
+    try:
+        return _multiply(ones, ones, None).item() == 2
+    except (AttributeError, RuntimeError, TypeError):
+        return False
+
+
+@cache
+def has_quick_bfloat16(device: torch.device) -> bool:
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    if device.type != "cpu":
+        return False
+    if hasattr(torch.cpu, "get_capabilities"):
+        return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    return getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()  # older torch has only this
+
+
 def _pad(rows: Tensor) -> Tensor:
     count, width = rows.shape
     padded = rows.new_empty(count + -count % _ROW_STEP, width, dtype=torch.bfloat16)
@@ -79,7 +102,7 @@ class PackedDropout(nn.Dropout):
 def use_quick_kernels(module: nn.Module) -> None:
     """Swap the layers of a module in place."""
     for layer in module.modules():
-        if type(layer) is nn.Linear and _HAS_ONEDNN:
+        if type(layer) is nn.Linear and _has_onednn():
             layer.__class__ = OneDnnLinear
         elif type(layer) is nn.Dropout:
             layer.__class__ = PackedDropout
