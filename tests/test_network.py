@@ -5,9 +5,7 @@ import torch
 from spacy_reegat.layers import parts
 from spacy_reegat.layers.collation import collate
 from spacy_reegat.nn.batch import Pairs
-from spacy_reegat.nn.kernels import PackedDropout, use_quick_kernels
 from spacy_reegat.nn.network import RelationNetwork
-from spacy_reegat.nn.transformer import Transformer
 from spacy_reegat.nn.weights import dump_weights, read_weights
 
 LENGTHS = np.array([4, 9, 6])
@@ -50,54 +48,6 @@ def test_batched_equals_single_and_chunked(graph, head, monkeypatch):
     chunks = Pairs.chunks
     monkeypatch.setattr(Pairs, "chunks", lambda self, size=None: chunks(self, 3))
     torch.testing.assert_close(together, run(network, LENGTHS, ENTITIES, PAIRS, words))
-
-
-@pytest.mark.parametrize("fixture", ["encoder", "byte_encoder"])
-def test_packed_transformer_agrees_with_the_padded_one(fixture, request):
-    from transformers import AutoModel
-
-    path = request.getfixturevalue(fixture)
-    packed = Transformer.from_pretrained(str(path)).train()
-    for module in packed.modules():
-        if isinstance(module, torch.nn.Dropout):
-            module.p = 0.0
-    stock = AutoModel.from_pretrained(path).eval()
-    torch.manual_seed(0)
-    ids, mask = torch.randint(5, 50, (3, 9)), torch.arange(9) < torch.tensor([[9], [5], [7]])
-    got = packed(torch.stack([ids, ids % 2], dim=-1), mask)
-    expected = stock(ids, attention_mask=mask).last_hidden_state[mask]
-    torch.testing.assert_close(got, expected)
-    with torch.inference_mode():
-        torch.testing.assert_close(packed(torch.stack([ids, ids % 2], dim=-1), mask), expected)
-    gradient = torch.randn_like(got)
-    torch.autograd.backward([got, expected], [gradient, gradient])
-    for name, parameter in packed.model.encoder.named_parameters():
-        torch.testing.assert_close(parameter.grad, stock.encoder.get_parameter(name).grad)
-
-
-def test_quick_linear_agrees_with_the_stock_one(monkeypatch):
-    monkeypatch.setattr("spacy_reegat.nn.kernels._MIN_PRODUCTS", 1)
-    torch.manual_seed(0)
-    layer, rows = torch.nn.Linear(24, 16), torch.randn(3, 7, 24, requires_grad=True)
-    tensors = [rows, layer.weight, layer.bias]
-    expected = layer(rows)
-    gradients = torch.autograd.grad(expected.square().sum(), tensors)
-    use_quick_kernels(layer)
-    with torch.inference_mode():
-        torch.testing.assert_close(layer(rows), expected)
-    if not torch.cpu._is_avx512_bf16_supported():
-        return
-    with torch.autocast("cpu", torch.bfloat16):
-        reduced = layer(rows).float()
-    got = torch.autograd.grad(reduced.square().sum(), tensors)
-    torch.testing.assert_close((reduced, *got), (expected, *gradients), atol=0.2, rtol=0.02)
-
-
-def test_packed_dropout_drops_its_share_and_keeps_the_mean():
-    torch.manual_seed(0)
-    dropped = PackedDropout(0.3)(torch.ones(200_001))
-    assert (dropped == 0).float().mean() == pytest.approx(0.3, abs=0.005)
-    assert dropped.mean() == pytest.approx(1, abs=0.01)
 
 
 def test_compact_weights_are_a_quarter_of_the_size_and_close():

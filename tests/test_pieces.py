@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from messy import LAYOUTS, TEXT
 from spacy.tokens import Doc
+from tokenizers import Tokenizer, models, pre_tokenizers
 
 from spacy_reegat.doc.sentences import sentence_bounds
 from spacy_reegat.doc.visible import visible
@@ -73,3 +74,15 @@ def test_layout_changes_no_vector_and_has_a_neighbours(fixture, request):
         np.testing.assert_array_equal(vectors[visible(doc)], expected, err_msg=name)
         assert vectors.any(axis=1).all()
     assert [len(v) for v in model.predict([NLP(" \n"), NLP(""), NLP("[2]")])] == [1, 0, 1]
+
+
+def test_special_tokens_in_a_text_stay_text_under_a_unigram_tokenizer():
+    special = ["<s>", "</s>", "<unk>", "<mask>"]
+    vocab = [(piece, -1.0) for piece in [*special, *"▁<>/[]amsk", "[MASK]"]]
+    tokenizer = Tokenizer(models.Unigram(vocab, unk_id=2))
+    tokenizer.pre_tokenizer = pre_tokenizers.Metaspace()
+    tokenizer.add_special_tokens(special)
+    piecer, doc = Piecer(tokenizer.to_str(), max_pieces=40), NLP("a</s> <mask>")
+    (window,) = piecer([Passage(doc, sentence_bounds(doc))]).windows
+    assert [vocab[i][0] for i in window[:, 0]] == list("▁a</s>▁<mask>")
+    assert vocab[piecer.mask][0] == "<mask>"  # MPNet has "[MASK]" too, as an ordinary piece

@@ -42,6 +42,11 @@ class EncoderShim(TorchShim):
         with _quiet_transformers():
             transformer = Transformer.from_pretrained(name)
             tokenizer = AutoTokenizer.from_pretrained(name)
+        if not hasattr(tokenizer, "backend_tokenizer"):
+            raise ValueError(
+                f"'{name}' cannot be the encoder: its tokenizer, {type(tokenizer).__name__}, gives "
+                "no character offsets. Choose a model that has a tokenizer.json."
+            )
         # RoBERTa's positions start at 2.
         positions = transformer.model.config.max_position_embeddings - 2
         self.cfg = {

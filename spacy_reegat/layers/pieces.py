@@ -1,6 +1,7 @@
 """Spans of words to windows of word pieces. Nothing is truncated."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from spacy.tokens import Doc
-from tokenizers import Tokenizer
+from tokenizers import Regex, Tokenizer, models, pre_tokenizers
 
 from ..doc.layout import Ints, characters
 from ..doc.visible import read_words
@@ -50,13 +51,13 @@ class Piecer:
         self.tokenizer = Tokenizer.from_str(tokenizer_json)
         self.tokenizer.no_truncation()
         self.tokenizer.no_padding()
-        self.tokenizer.encode_special_tokens = True  # "[SEP]" in a user's text stays text
         probe = self.tokenizer.encode("a")
         ordinary = [i for i, sequence in enumerate(probe.sequence_ids) if sequence is not None]
         self.prefix = _rows(probe.ids[: ordinary[0]])
         self.suffix = _rows(probe.ids[ordinary[-1] + 1 :])
         added = self.tokenizer.get_added_tokens_decoder()
         special = {token.content: i for i, token in added.items() if token.special}
+        _read_as_text(self.tokenizer, special)
         self.mask = special.get("<mask>", special.get("[MASK]"))
         self.room = max_pieces - len(self.prefix) - len(self.suffix)
         if self.room < 1:
@@ -157,6 +158,15 @@ class Piecer:
         order = 2 * at + opens
         start, end, edges = (x + np.searchsorted(order, 2 * x + 1) for x in (start, end, edges))
         return marked, start, end, edges
+
+
+def _read_as_text(tokenizer: Tokenizer, special: Iterable[str]) -> None:
+    """Make "[SEP]" or "</s>" in a user's text stay text."""
+    tokenizer.encode_special_tokens = True
+    starts = [f"{re.escape(token[0])}(?={re.escape(token[1:])})" for token in special if token[1:]]
+    if starts and isinstance(tokenizer.model, models.Unigram):  # they are ordinary pieces too
+        steps = [tokenizer.pre_tokenizer, pre_tokenizers.Split(Regex("|".join(starts)), "isolated")]
+        tokenizer.pre_tokenizer = pre_tokenizers.Sequence([s for s in steps if s is not None])
 
 
 def _overlap(low: int, high: int, room: int, *places: Ints) -> list[tuple[int, int, int]]:

@@ -20,8 +20,10 @@ class OneDnnLinear(nn.Linear):
 
     def forward(self, input: Tensor) -> Tensor:
         if input.is_cpu and torch.is_autocast_enabled("cpu"):
-            rows = _Bfloat16Linear.apply(input.flatten(0, -2), self.weight, self.bias)
-            return rows.unflatten(0, input.shape[:-1])
+            rows = input.flatten(0, -2)
+            # Sliced here: torch forbids changing in place a view that a custom function returns.
+            padded = _Bfloat16Linear.apply(rows, self.weight, self.bias)
+            return padded[: len(rows)].unflatten(0, input.shape[:-1])
         is_large = input.numel() * self.out_features >= _MIN_PRODUCTS
         if input.is_cpu and is_large and torch.is_inference_mode_enabled():
             rows = input.flatten(0, -2)
@@ -41,15 +43,14 @@ class _Bfloat16Linear(torch.autograd.Function):
     def forward(context: Any, rows: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
         padded, weight = _pad(rows), weight.bfloat16()
         context.save_for_backward(padded, weight)
-        context.has_bias = bias is not None
-        return _multiply(padded, weight, None if bias is None else bias.bfloat16())[: len(rows)]
+        context.has_bias, context.count = bias is not None, len(rows)
+        return _multiply(padded, weight, None if bias is None else bias.bfloat16())
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor, Tensor, Tensor | None]:  # type: ignore[override]
         rows, weight = context.saved_tensors
-        padded = _pad(gradient)
-        d_bias = padded.sum(0) if context.has_bias else None
-        return (padded @ weight)[: len(gradient)], padded.T @ rows, d_bias
+        d_bias = gradient.sum(0) if context.has_bias else None
+        return (gradient @ weight)[: context.count], gradient.T @ rows, d_bias
 
 
 def _multiply(rows: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:

@@ -65,6 +65,7 @@ class Transformer(nn.Module):
         from transformers import AutoConfig, AutoModel
 
         config = AutoConfig.from_pretrained(name)
+        _check_is_encoder(name, config)
         for setting in ("attention_probs_dropout_prob", "attention_dropout"):
             if hasattr(config, setting):
                 setattr(config, setting, 0.0)
@@ -104,3 +105,17 @@ class Transformer(nn.Module):
         if self.is_packed:
             return packing.run_packed(self.model, ids, capitals * self.reads_capitals, mask)
         return self.model(input_ids=ids, attention_mask=mask).last_hidden_state[mask]
+
+
+def _check_is_encoder(name: str, config: Any) -> None:
+    from transformers import MODEL_FOR_CAUSAL_LM_MAPPING, MODEL_FOR_MASKED_LM_MAPPING
+
+    only_generates = (
+        type(config) in MODEL_FOR_CAUSAL_LM_MAPPING
+        and type(config) not in MODEL_FOR_MASKED_LM_MAPPING
+    )
+    if only_generates or config.is_encoder_decoder or getattr(config, "is_decoder", False):
+        raise ValueError(
+            f"'{name}' is a {config.model_type} model that generates text, so it cannot be the "
+            "encoder. Choose one like BERT, RoBERTa or DeBERTa."
+        )
