@@ -28,7 +28,7 @@ commands:
   - name: corpus
     help: "Fetch the corpus, check it, and convert it to train, dev and test files."
     script:
-      - "python -m scripts corpus ${vars.corpus} --source='${vars.source}'"
+      - "python -m scripts corpus ${vars.corpus} --source \"${vars.source}\""
 
   - name: fit
     help: "Train a pipeline into training/model-best, replacing the one that is there."
@@ -57,12 +57,12 @@ commands:
   - name: table
     help: "Run the unfinished rows of an accuracy table, and rewrite it in docs/accuracy.md."
     script:
-      - "python benchmarks/accuracy.py ${vars.table} --source='${vars.source}'"
+      - "python benchmarks/accuracy.py ${vars.table} --source \"${vars.source}\""
 
   - name: ready-made-fit
     help: "Rebuild the pipeline that ships in the package."
     script:
-      - "python -m scripts corpus docred --source='${vars.source}'"
+      - "python -m scripts corpus docred --source \"${vars.source}\""
       - "python -m scripts ready-made spacy_reegat/en_reegat"
 
   - name: ready-made-evaluate

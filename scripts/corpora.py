@@ -8,6 +8,7 @@ from pathlib import Path
 from urllib.request import urlopen
 
 from spacy_reegat.output import write
+from spacy_reegat.output.files import staged
 from spacy_reegat.pipeline.corpus import read_annotated
 from spacy_reegat.training.split import split_dev
 
@@ -19,7 +20,7 @@ def prepare_corpus(name: str, *, folder: Path = Path("corpus"), source: str = ""
 
     A corpus with no dev split of its own gets a seeded one from its training data.
     """
-    corpora = json.loads(Path(__file__).with_name("corpora.json").read_text())
+    corpora = json.loads(Path(__file__).with_name("corpora.json").read_bytes())
     if name == "sample":
         splits = dict(zip(("train", "test"), split_dev(read_annotated(SAMPLE))))
     elif name in corpora:
@@ -31,7 +32,6 @@ def prepare_corpus(name: str, *, folder: Path = Path("corpus"), source: str = ""
         raise ValueError(f"There is no corpus '{name}'. Choose from: sample, {', '.join(corpora)}.")
     if "dev" not in splits:
         splits["train"], splits["dev"] = split_dev(splits["train"])
-    (folder / name).mkdir(parents=True, exist_ok=True)
     for split, records in splits.items():
         write(records, folder / name / f"{split}.jsonl", overwrite=True)
     return folder / name
@@ -39,6 +39,7 @@ def prepare_corpus(name: str, *, folder: Path = Path("corpus"), source: str = ""
 
 def fetch(entry: Mapping[str, str], *, folder: Path, source: str = "") -> Path:
     """The local copy of a file. A download is kept only if its checksum is right."""
+    source = source.strip('"')  # on Windows, `spacy project run` passes the quotes on
     path = (Path(source) if source else folder) / entry["path"]
     if source and not path.exists():
         path = Path(source) / path.name
@@ -49,17 +50,13 @@ def fetch(entry: Mapping[str, str], *, folder: Path, source: str = "") -> Path:
         return path
     if not entry["url"]:
         raise ValueError(f"{entry['path']} has no public address. Name a folder that holds it.")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(path.name + ".part")
-    try:
-        with urlopen(entry["url"], timeout=60) as response, partial.open("wb") as file:
-            shutil.copyfileobj(response, file)
-        _verify(partial, entry["sha256"], origin=entry["url"])
-        partial.replace(path)
-    except OSError as error:
-        raise OSError(f"Could not download {entry['url']}: {error}") from error
-    finally:
-        partial.unlink(missing_ok=True)
+    with staged(path, overwrite=False) as draft:
+        try:
+            with urlopen(entry["url"], timeout=60) as response, draft.open("wb") as file:
+                shutil.copyfileobj(response, file)
+        except OSError as error:
+            raise OSError(f"Could not download {entry['url']}: {error}") from error
+        _verify(draft, entry["sha256"], origin=entry["url"])
     return path
 
 

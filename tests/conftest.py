@@ -1,5 +1,6 @@
 import os
 import string
+import sys
 
 os.environ["HF_HUB_OFFLINE"] = "1"
 
@@ -88,3 +89,19 @@ def trained_dir(encoder, toy_file, tmp_path_factory):
     }
     options = Options(encoder=str(encoder), overrides=overrides)
     return train(toy_file, tmp_path_factory.mktemp("trained"), dev_path=toy_file, options=options)
+
+
+@pytest.fixture
+def reegat(monkeypatch, capsys):
+    """Run the command, and return its output with its error message."""
+
+    from spacy_reegat.cli import main
+
+    def run(*arguments, fails=False):
+        monkeypatch.setattr(sys, "argv", ["reegat", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        assert bool(stop.value.code) == fails, stop.value.code
+        return "".join(capsys.readouterr()) + str(stop.value.code or "")
+
+    return run

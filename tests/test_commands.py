@@ -1,7 +1,6 @@
 """`reegat train` and `reegat evaluate`."""
 
 import json
-import sys
 from dataclasses import replace
 
 import pytest
@@ -11,10 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from toy import record, triples
 
-from spacy_reegat import write
-from spacy_reegat.cli import main
+from spacy_reegat import Relation, set_relations, write
 from spacy_reegat.data import Entity, Link, Record, read_records
-from spacy_reegat.training import loop, negatives, split
+from spacy_reegat.evaluation.threshold import pick_threshold
+from spacy_reegat.training import negatives, split
 from spacy_reegat.training.config import fit_schedule, shipped_config
 from spacy_reegat.training.datasets import passages
 
@@ -28,20 +27,6 @@ QUICK = [
 
 
 @pytest.fixture
-def reegat(monkeypatch, capsys):
-    """Run the command, and return its output with its error message."""
-
-    def run(*arguments, fails=False):
-        monkeypatch.setattr(sys, "argv", ["reegat", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        assert bool(stop.value.code) == fails, stop.value.code
-        return capsys.readouterr().out + str(stop.value.code or "")
-
-    return run
-
-
-@pytest.fixture
 def train(reegat, encoder, tmp_path):
     def run(records, *options, steps=4, **settings):
         write(records, tmp_path / "data.jsonl", overwrite=True)
@@ -52,17 +37,33 @@ def train(reegat, encoder, tmp_path):
     return run
 
 
-def test_train_splits_tunes_and_never_overwrites_unasked(train, tmp_path):
+def test_train_splits_tunes_and_never_overwrites_unasked(train, tmp_path, monkeypatch):
+    monkeypatch.setattr("spacy_reegat.training.train.pick_threshold", lambda *_: 0.35)
     output = train(toy.corpus(), "--architecture", "hagcn")
     assert "with 4 for dev" in output and "Threshold chosen" in output
     best = spacy.load(tmp_path / "model/model-best")
     assert best.pipe_names == spacy.load(tmp_path / "model/model-last").pipe_names
     assert best.pipe_names == ["tok2vec", "ner", "reegat_rel"]
-    assert f"dev data: {best.get_pipe('reegat_rel').threshold}" in output
+    assert "dev data: 0.35" in output and best.get_pipe("reegat_rel").threshold == 0.35
     assert "NodeHead" in best.config.to_str()
     assert "--overwrite" in train(toy.corpus(), fails=True)
     train(toy.corpus(), "--overwrite", "--no-ner")
     assert spacy.load(tmp_path / "model/model-best").pipe_names == ["reegat_rel"]
+
+
+@pytest.mark.parametrize(("right", "wrong"), [(0.3, 0.1), (0.9, 0.7)])
+def test_the_threshold_parts_right_from_wrong(fitted, monkeypatch, right, wrong):
+    examples = toy.examples(fitted, [record("Ada joined Acme.", (0, "works_for", 1))] * 50)
+
+    def predict(docs):
+        for doc in docs:
+            head, tail = doc.ents
+            found = [Relation(head, tail, "works_for", right), Relation(tail, head, "sued", wrong)]
+            set_relations(doc, found)
+            yield doc
+
+    monkeypatch.setattr(fitted, "pipe", predict)
+    assert wrong < pick_threshold(fitted, examples) <= right
 
 
 def test_train_says_when_the_model_learned_nothing(train):
@@ -74,19 +75,6 @@ def test_bad_input_is_one_message(train, tmp_path):
     assert "data.jsonl: there are no relations" in train([record("Ada sued Acme.")], fails=True)
     assert "no section 'nothing'" in train(toy.corpus(), "--nothing.here", "1", fails=True)
     assert not (tmp_path / "model").exists()
-
-
-def test_an_interrupted_run_leaves_a_usable_best_model(train, tmp_path, monkeypatch):
-    save = loop.save_pipeline
-
-    def save_once(nlp, path):
-        if path.exists() or path.name == "model-last":
-            monkeypatch.setattr("srsly.write_json", lambda *_: sys.exit("interrupted"))
-        save(nlp, path)
-
-    monkeypatch.setattr(loop, "save_pipeline", save_once)
-    assert "interrupted" in train(toy.corpus(), fails=True)
-    assert spacy.load(tmp_path / "model/model-best").get_pipe("reegat_rel").labels
 
 
 def test_overlapping_entities_are_found_in_raw_text(train, tmp_path):

@@ -47,10 +47,17 @@ def test_the_news_test_set_is_kept_out_of_training():
     assert len(test) == 200 and not test & set.union(*texts.values())
 
 
-def test_a_source_folder_may_have_spaces():
-    project = load_project_config(ROOT, overrides={"vars.source": "my data"})
+@pytest.mark.parametrize("posix", [True, False], ids=["posix", "windows"])
+@pytest.mark.parametrize("source", ["", "Ada's data"])
+def test_the_source_folder_survives_the_shell_splitting(tmp_path, monkeypatch, source, posix):
+    project = load_project_config(ROOT, overrides={"vars.source": source})
     assert project["workflows"]["train"] == ["corpus", "fit"]
-    assert shlex.split(project["commands"][0]["script"][0])[-1] == "--source=my data"
+    *_, option, value = shlex.split(project["commands"][0]["script"][0], posix=posix)
+    monkeypatch.chdir(tmp_path)
+    (path := Path(source or "downloads", "a.txt")).parent.mkdir()
+    path.write_text("data")
+    entry = {"path": "a.txt", "sha256": hashlib.sha256(b"data").hexdigest()}
+    assert option == "--source" and fetch(entry, folder=Path("downloads"), source=value) == path
 
 
 TABLES = srsly.read_yaml(ROOT / "benchmarks/tables.yml")

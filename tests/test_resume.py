@@ -82,6 +82,7 @@ def test_a_run_that_stops_often_ends_with_the_same_weights(toy_file, options, wh
     for steps in (2, 9, 15):
         stopped(steps, toy_file, tmp_path, options=options, resume=True)
         assert (tmp_path / "model-best").exists() == (steps > 4)
+    assert spacy.load(tmp_path / "model-best").get_pipe("reegat_rel").labels
     with pytest.raises(FileExistsError, match="unfinished run"):
         train(toy_file, tmp_path, options=options)
     with pytest.raises(ValueError, match="had other settings"):

@@ -10,6 +10,7 @@ from .convert import convert
 from .evaluate import evaluate
 from .extract import extract
 from .quantize import quantize
+from .terminal import PlainStream, printable
 from .train import train
 
 app = typer.Typer(
@@ -33,10 +34,14 @@ def main() -> None:
 def run_app(app: typer.Typer) -> None:
     """Show bad input as one message, with no traceback."""
     warnings.formatwarning = _format_warning
+    streams = sys.stdout, sys.stderr
+    sys.stdout, sys.stderr = map(PlainStream, streams)
     try:
         app()
     except (ValueError, OSError, ImportError) as error:
-        sys.exit(f"Error: {error}")
+        sys.exit(printable(f"Error: {error}"))
+    finally:
+        sys.stdout, sys.stderr = streams
 
 
 def _format_warning(message: Warning | str, *_: Any, **__: Any) -> str:

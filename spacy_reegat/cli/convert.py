@@ -43,5 +43,5 @@ def convert(
             report.require_relations()  # before the writer puts its file in place
 
     write(records(), output, overwrite=overwrite, lang=lang)
-    typer.echo(report.summary())
-    typer.echo(f"Wrote {output}.")
+    print(report.summary())
+    print(f"Wrote {output}.")

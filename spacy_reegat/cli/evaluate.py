@@ -21,11 +21,17 @@ def evaluate(
     overwrite: Annotated[bool, Option("--overwrite", help="Replace earlier output.")] = False,
 ) -> None:
     """Score a pipeline with gold entities and end to end, and show what it gets wrong."""
+    from ..data.folders import real_path
     from ..evaluation.report import evaluate_file
     from ..evaluation.tables import format_scores
+    from ..output.files import check_free
     from ..pipeline.gpu import use_gpu
     from ..pipeline.saving import load_pipeline
 
+    if output and errors and real_path(output) == real_path(errors):
+        raise ValueError(f"--output and --errors both name {output}.")
+    for path in filter(None, (output, errors)):
+        check_free(path, overwrite=overwrite, inputs=[data, *Path(model).glob("meta.json")])
     use_gpu(gpu_id)
     scores = evaluate_file(
         load_pipeline(model),

@@ -4,9 +4,9 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit, Option, echo
+from typer import Argument, Exit, Option
 
-from .options import Encoding
+from .options import Encoding, GpuId
 
 
 def extract(
@@ -41,13 +41,14 @@ def extract(
         list[str] | None, Option(help="Keep only these relations, separated by commas.")
     ] = None,
     n_process: Annotated[int, Option(help="Worker processes, or -1 for one per core.")] = 1,
+    gpu_id: GpuId = -1,
     resume: Annotated[bool, Option("--resume", help="Go on with a stopped run.")] = False,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace an existing output.")] = False,
 ) -> None:
     """Find relations in text. Prints a table on a terminal, and JSON Lines into a pipe."""
     from ..extraction.extractor import Settings
     from ..extraction.inputs import Inputs
-    from ..extraction.journal import Journal, own_files
+    from ..extraction.journal import Journal
     from ..extraction.run import run
     from ..extraction.workers import Workers
     from ..output.files import check_free
@@ -59,7 +60,7 @@ def extract(
     if resume and output is None:
         raise ValueError("--resume needs the --output of the run that stopped.")
     chosen = {label.strip() for group in labels or () for label in group.split(",")} - {""}
-    settings = Settings(model, threshold, tuple(sorted(chosen)))
+    settings = Settings(model, threshold, tuple(sorted(chosen)), gpu_id=gpu_id)
     journal = Journal(output, settings, resume=resume, overwrite=overwrite) if output else None
     sources = Inputs(
         inputs or (),
@@ -68,17 +69,17 @@ def extract(
         encoding=encoding,
         text_field=text_field,
         id_field=id_field,
-        skip=own_files(output) if output else (),
+        skip=journal.own_files if journal else (),
     )
-    for path in own_files(output) if output else ():
+    for path in [journal.output, *journal.own_files] if journal else ():
         check_free(path, overwrite=True, inputs=sources.paths)
     if journal and journal.is_finished:
-        echo(f"{output} exists and has no unfinished run: nothing to resume.", err=True)
+        print(f"{output} exists and has no unfinished run: nothing to resume.", file=sys.stderr)
         return
     for reason, count in sources.report.notes.items():
-        echo(f"{sources.report.places[reason][0]} ({count:,} in all): {reason}.", err=True)
+        print(f"{sources.report.places[reason][0]} ({count:,} in all): {reason}.", file=sys.stderr)
     with Workers(settings, n_process) as workers:
         totals = run(sources, workers, journal)
-    echo(f"{output}: {totals}" if output else str(totals), err=True)
+    print(f"{output}: {totals}" if output else str(totals), file=sys.stderr)
     if totals.failures:
         raise Exit(1)

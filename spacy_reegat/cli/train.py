@@ -1,5 +1,6 @@
 """`reegat train`."""
 
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -29,6 +30,7 @@ def train(
     overwrite: Annotated[bool, Option("--overwrite", help="Replace an earlier model.")] = False,
 ) -> None:
     """Train a pipeline. Further options override its config, as in --training.dropout 0.2."""
+    _refuse_misspelt(context)
     from spacy.cli._util import parse_config_overrides, show_validation_error
 
     from ..training.config import Options
@@ -57,3 +59,12 @@ def train(
             resume=resume,
         )
     print(f"Saved. Load it with spacy.load({str(best)!r})")
+
+
+def _refuse_misspelt(context: Context) -> None:
+    """An option that is no setting of a config section is a mistyped one of the command's own."""
+    known = [name for option in context.command.params for name in option.opts]
+    for name in (word.partition("=")[0] for word in context.args):
+        if name.startswith("--") and "." not in name:
+            guess = "".join(f" Did you mean {x}?" for x in get_close_matches(name, known, n=1))
+            context.fail(f"No such option: {name}.{guess}")

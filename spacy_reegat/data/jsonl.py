@@ -39,7 +39,10 @@ def record_to_json(record: Record) -> dict[str, Any]:
 
 
 def record_to_line(record: Record) -> str:
-    return json.dumps(record_to_json(record), ensure_ascii=False) + "\n"
+    line = json.dumps(record_to_json(record), ensure_ascii=False)
+    if "NaN" in line or "Infinity" in line:  # Python writes these numbers, and JSON has none
+        line = json.dumps(json.loads(line, parse_constant=lambda _: None), ensure_ascii=False)
+    return line + "\n"
 
 
 def record_from_json(item: dict[str, Any], place: str = "record") -> Record:

@@ -1,6 +1,6 @@
 """Read a file or a folder, in any format, as checked records or as Docs."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -26,18 +26,19 @@ def read_records(
     *,
     format: str | None = None,
     encoding: str = UTF8,
+    skip: Collection[Path] = (),
     report: Report | None = None,
 ) -> Iterator[Record]:
     """Yield the checked records of a file, or of the files in a folder and its subfolders.
 
     The format is recognised from the content unless it is given. `report` gets the counts, and
-    each thing left out or repaired.
+    each thing left out or repaired. A folder is read without the files and folders in `skip`.
     """
     format = format and format.lower().replace("_", "-")
     if format is not None and format not in READERS:
         raise DataError(f"There is no format '{format}'. The formats are: {_NAMES}.")
     report = report or Report()
-    for source, name in _sources(Path(path), format, encoding, report):
+    for source, name in _sources(Path(path), format, encoding, skip, report):
         report.formats[source.name] = name
         for record in READERS[name](source, report):
             with located(record.place):
@@ -55,13 +56,15 @@ def read_docs(path: str | Path, nlp: Language, **reading: Any) -> Iterator[Doc]:
 
 
 def _sources(
-    path: Path, format: str | None, encoding: str, report: Report
+    path: Path, format: str | None, encoding: str, skip: Collection[Path], report: Report
 ) -> Iterator[tuple[Source, str]]:
     """Each file to read, with its format. Whatever holds several files goes the way of a folder."""
     if not path.exists():
         raise FileNotFoundError(f"{path}: there is no such file or folder.")
     if path.is_dir():
-        yield from _known(walk(path, report.note, encoding=encoding), path, format, report)
+        yield from _known(
+            walk(path, report.note, encoding=encoding, skip=skip), path, format, report
+        )
         return
     source = Source(_annotations(path) if format in (None, "brat") else path, encoding)
     name = format or recognise(source)

@@ -16,29 +16,33 @@ from ..gold import SPANS_KEY
 from ..layers.shipped import NAME
 from ..output.evidence import sentence_offsets
 from ..pipeline.components import active_relation_pipes, entity_finders
-from ..pipeline.saving import load_pipeline
+from ..pipeline.gpu import use_gpu
+from ..pipeline.saving import digest, load_pipeline
 from .batches import BATCH_CHARACTERS, batches
 
 
 @dataclass(frozen=True)
 class Settings:
-    """All that decides the results. With no `model`, the ready-made pipeline is used."""
+    """The GPU, and all that decides the results. The default `model` is the ready-made one."""
 
     model: str | None = None
     threshold: float | None = None
     labels: tuple[str, ...] = ()
+    gpu_id: int = -1
 
     def __post_init__(self) -> None:
         if self.threshold is not None and not 0 <= self.threshold <= 1:
             raise ValueError(f"The threshold must be from 0 to 1, not {self.threshold}.")
 
     def load(self) -> Language:
+        use_gpu(self.gpu_id)
         return load_pipeline(self.model or NAME)
 
 
 class Extractor:
     def __init__(self, settings: Settings) -> None:
         self.nlp = nlp = settings.load()
+        self.gpu_id = settings.gpu_id
         self.pipes, self.finders = active_relation_pipes(nlp), entity_finders(nlp)
         self.spans_keys = [pipe.spans_key for pipe in self.pipes]
         self.labels = set(settings.labels)
@@ -52,8 +56,13 @@ class Extractor:
             for pipe in self.pipes:
                 pipe.threshold = settings.threshold
 
+    @property
+    def description(self) -> tuple[str, str]:
+        return self.nlp.lang or "xx", digest(self.nlp)
+
     def __call__(self, tasks: Sequence[Task | DataError]) -> list[Record | DataError]:
         """One result for each task, in order. A DataError stands for a record that failed."""
+        use_gpu(self.gpu_id)  # Ray may call from another thread than the one that loaded
         good = [task for task in tasks if isinstance(task, Task)]
         try:
             found = self._extract(good)

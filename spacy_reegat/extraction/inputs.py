@@ -11,10 +11,12 @@ from ..data.source import STANDARD_INPUT, UTF8, Source
 from ..data.task import attempt, make_task
 from ..data.texts import ENDINGS, FORMATS, Results, Texts
 
-_PATH = re.compile(r"[/\\]$|^(~|\.{0,2}|[A-Za-z]:)[/\\]|\w\.[A-Za-z][a-z\d]{1,3}$")
-_SEPARATOR = re.compile(r"[/\\]")
+_PATH = re.compile(
+    r"^(~|\.{0,2}|[A-Za-z]:)[/\\]|\.(docx?|html?|parquet|pdf|spacy|xlsx?|xml|zip)$|^[^:]*[/\\]$",
+    re.I,
+)
 _LONGEST_NAME = 6
-"""In words. A longer argument is taken for a text, unless it has an ending that is read."""
+"""In words. A longer argument with a slash inside is taken for a text."""
 
 
 class Inputs:
@@ -79,11 +81,10 @@ class Inputs:
 
 
 def _could_be_a_path(argument: str) -> bool:
+    """A mistyped name that passed for a text would give an empty result and no error."""
     words = len(argument.split())
-    if words < 2 or ending_of(Path(argument)) in ENDINGS or os.path.lexists(argument):
+    if words < 2 or _PATH.search(argument) or ending_of(Path(argument)) in ENDINGS:
         return True
-    first, *others = _SEPARATOR.split(argument)
-    if others and os.path.isdir(first):
-        return True
+    first, *others = re.split(r"[/\\]", argument)
     is_sentence = words > _LONGEST_NAME or argument.rstrip("\"'”)").endswith((".", "!", "?"))
-    return not is_sentence and bool(others or _PATH.search(argument))
+    return os.path.lexists(first) or (bool(others) and not is_sentence)

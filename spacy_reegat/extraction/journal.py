@@ -13,62 +13,58 @@ from ..data import DataError, Record, record_from_json
 from ..data.jsonl import record_to_line
 from ..data.task import Task
 from ..output import check_output, write
-from ..output.files import check_free, explain_full_disk, staged
+from ..output.files import check_free, explain_full_disk, locked, put_in_place, staged
 from .extractor import Settings
 
 _ADVICE = "Free some space, then run the same command with --resume."
+_START_AGAIN = "or start again with --overwrite and no --resume."
 
 
 def json_lines(records: Iterable[Record]) -> bytes:
     return "".join(map(record_to_line, records)).encode()
 
 
-def own_files(output: Path) -> list[Path]:
-    return [output.with_name(output.name + ending) for ending in ("", ".partial", ".resume")]
-
-
 class Journal:
-    """Making one only checks what is on disk. `start` is the first step that changes it."""
+    """Making one only checks what is on disk. `start` is the first step that changes it, and from
+    there on the caller holds the output's lock.
+    """
 
     def __init__(self, output: Path, settings: Settings, *, resume: bool, overwrite: bool) -> None:
         self.is_jsonl = check_output(output, overwrite=True) == ".jsonl"
-        self.output, self.partial, self.marker = own_files(output)
+        self.output, self.resume, self.overwrite = output, resume, overwrite
+        self.partial, self.marker = (Path(f"{output}.{name}") for name in ("partial", "resume"))
         self.settings = json.loads(json.dumps(asdict(settings)))
-        self.resumes = resume and self.marker.exists()
-        self.is_finished = resume and not (self.resumes or overwrite) and output.exists()
-        if self.resumes:
-            saved = json.loads(self.marker.read_bytes())
-            if saved.get("settings") != self.settings:
-                raise ValueError(
-                    f"{output} was begun with other settings: {json.dumps(saved.get('settings'))}. "
-                    "Resume with those, or start again with --overwrite and no --resume."
-                )
-            self.path = output if saved["in_place"] else self.partial
-            return
-        if self.marker.exists() and not overwrite:
-            raise FileExistsError(
-                f"{output} has an unfinished run. Go on with --resume, or start again with "
-                "--overwrite."
-            )
-        for path in (output, self.partial):
-            check_free(path, overwrite=overwrite or self.is_finished)
-        self.path = output if self.is_jsonl and not output.exists() else self.partial
+        del self.settings["gpu_id"]
+        if self.marker.exists():
+            with locked(output):
+                pass  # a run that is still going is not one to resume
+        self._plan()
 
-    def start(self) -> None:
-        if not self.resumes:
-            self.partial.unlink(missing_ok=True)
-            with staged(self.marker, overwrite=True) as draft:
-                state = {"settings": self.settings, "in_place": self.path == self.output}
-                draft.write_text(json.dumps(state))
-        with explain_full_disk(self.path, _ADVICE), self.path.open("ab+") as file:
-            file.seek(0)
-            file.truncate(sum(len(line) for line in file if line.endswith(b"\n")))
+    @property
+    def own_files(self) -> list[Path]:
+        """The files that this run, or the one that it goes on with, has made."""
+        return [self.partial, self.marker] + [self.output] * (self.resumes or self.is_finished)
+
+    def start(self, model: str) -> None:
+        """`model` is the digest of the pipeline's files."""
+        self._plan()  # another run may have come and gone while the pipeline loaded
+        if self.resumes:
+            if self.state.get("model", model) != model:
+                raise ValueError(
+                    f"{self.output} was begun with another model of this name. Resume with that "
+                    f"one, {_START_AGAIN}"
+                )
+            return
+        check_free(self.output, overwrite=self.overwrite)
+        self.partial.unlink(missing_ok=True)
+        with staged(self.marker, overwrite=True) as draft:
+            draft.write_text(json.dumps(self.state | {"model": model}), "utf-8")
 
     def skip_done(
         self, tasks: Iterator[Task | DataError], retry: Callable[[Task], Record | DataError]
     ) -> Iterator[Record | DataError]:
         """Take from `tasks` all that the journal covers, and yield their results again."""
-        for record in self._records():
+        for record in self._records() if self.path.exists() else ():
             for task in tasks:
                 if isinstance(task, DataError):
                     yield task
@@ -78,34 +74,91 @@ class Journal:
                 elif isinstance(error := retry(task), DataError):
                     yield error
                 else:
-                    raise self._changed(f"{record.place} does not match {task.record.place}")
+                    raise _changed(f"{record.place} does not match {task.record.place}")
             else:
-                raise self._changed(f"the input ends before {record.place}")
+                raise _changed(f"the input ends before {record.place}")
+        with explain_full_disk(self.path, _ADVICE), self.path.open("ab+") as file:
+            file.seek(0)
+            file.truncate(sum(len(line) for line in file if line.endswith(b"\n")))
 
     def append(self, records: Iterable[Record]) -> None:
         with explain_full_disk(self.path, _ADVICE), self.path.open("ab") as file:
             file.write(json_lines(records))
 
     def finish(self, lang: str) -> None:
-        if self.path == self.partial and self.is_jsonl:
-            self.partial.replace(self.output.resolve())
-        elif self.path == self.partial:
-            write(self._records(), self.output, overwrite=True, lang=lang)
-            self.partial.unlink()
+        if self.path == self.partial:
+            self._check_unchanged()
+            if self.is_jsonl:
+                put_in_place(self.partial, self.output, overwrite=True)
+            else:
+                write(self._records(), self.output, overwrite=True, lang=lang)
+                self.partial.unlink()
         self.marker.unlink()
 
+    def abandon(self) -> str:
+        """End the run and leave the output as it was. Returns what to tell the user."""
+        self.marker.unlink()
+        if self.path.stat().st_size:
+            return f"{self.output} is left as it was. The other results are in {self.path}."
+        self.path.unlink()
+        return f"{self.output} is {'left as it was' if self.output.exists() else 'not written'}."
+
+    def _plan(self) -> None:
+        output = self.output
+        self.resumes = self.resume and self.marker.exists()
+        self.is_finished = self.resume and not (self.resumes or self.overwrite) and output.exists()
+        if self.resumes:
+            self.state = json.loads(self.marker.read_bytes())
+            if (saved := self.state.get("settings")) != self.settings:
+                raise ValueError(
+                    f"{output} was begun with other settings: {json.dumps(saved)}. Resume with "
+                    f"those, {_START_AGAIN}"
+                )
+        elif self.marker.exists() and not self.overwrite:
+            raise FileExistsError(
+                f"{output} has an unfinished run. Go on with --resume, {_START_AGAIN}"
+            )
+        else:
+            for path in (output, self.partial):
+                check_free(path, overwrite=self.overwrite or self.is_finished)
+            in_place = self.is_jsonl and not output.exists()
+            self.state = {"settings": self.settings, "in_place": in_place, "found": _stamp(output)}
+        self.path = output if self.state["in_place"] else self.partial
+        if self.resumes and self.path == self.partial:
+            self._check_unchanged()
+
+    def _check_unchanged(self) -> None:
+        """Only the output that was there when the run began may be replaced unasked."""
+        if not self.overwrite and _stamp(self.output) not in (None, self.state.get("found")):
+            raise FileExistsError(
+                f"{self.output} was written by something else since this run began. Move it away "
+                "and use --resume, or replace it with --resume --overwrite."
+            )
+
     def _records(self) -> Iterator[Record]:
+        """A last line that was cut short is left out, if it can be one of ours."""
         with self.path.open("rb") as file:
             for number, line in enumerate(file, 1):
                 place = f"{self.path}, line {number}"
                 try:
-                    item = json.loads(line)
+                    record = record_from_json(json.loads(line), place)
                 except ValueError:
-                    raise self._changed(f"{place} is damaged") from None
-                yield record_from_json(item, place)
+                    if line.endswith(b"\n") or not _could_start_a_record(line):
+                        raise _changed(f"{place} is damaged") from None
+                    return
+                if line.endswith(b"\n"):
+                    yield record
+                elif json_lines([record]) != line + b"\n":
+                    raise _changed(f"{place} is not from this run")
 
-    def _changed(self, cause: str) -> ValueError:
-        return ValueError(
-            f"Cannot resume: {cause}. Give the same input as before, or start again with "
-            "--overwrite and no --resume."
-        )
+
+def _could_start_a_record(line: bytes) -> bool:
+    return any(start.startswith(line[: len(start)]) for start in (b'{"id": ', b'{"text": '))
+
+
+def _stamp(path: Path) -> list[int] | None:
+    return [path.stat().st_size, path.stat().st_mtime_ns] if path.exists() else None
+
+
+def _changed(cause: str) -> ValueError:
+    return ValueError(f"Cannot resume: {cause}. Give the same input as before, {_START_AGAIN}")

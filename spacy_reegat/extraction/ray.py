@@ -23,10 +23,11 @@ class ExtractBatch:
         text_field: str = "text",
         threshold: float | None = None,
         labels: Sequence[str] = (),
+        gpu_id: int = -1,
     ) -> None:
         self.text_field = text_field
         name = None if model is None else str(model)
-        self.extractor = Extractor(Settings(name, threshold, tuple(labels)))
+        self.extractor = Extractor(Settings(name, threshold, tuple(labels), gpu_id=gpu_id))
 
     def __call__(self, batch: Any) -> Any:
         import pyarrow as pa
@@ -44,6 +45,7 @@ class ExtractBatch:
         number, text = pa.int64(), pa.string()
         entity = {"start": number, "end": number, "label": text, "text": text, "kb_id": text}
         link = {"head": number, "tail": number, "label": text, "score": pa.float64()}
+        link |= {"evidence": pa.list_(number)}
         schema = {"entities": pa.list_(pa.struct(entity | {"cluster": text}))}
         schema |= {"relations": pa.list_(pa.struct(link)), "error": text}
         items = [

@@ -2,13 +2,14 @@
 
 import sys
 from collections.abc import Iterable
+from contextlib import redirect_stdout
 from dataclasses import dataclass
 
 from tqdm import tqdm
 
 from ..data import DataError, Record
 from ..output.evidence import one_line
-from ..output.files import explain_full_disk
+from ..output.files import explain_full_disk, locked
 from ..output.table import print_table
 from .batches import batches
 from .inputs import Inputs
@@ -44,24 +45,40 @@ class Totals:
 
 def run(inputs: Inputs, workers: Workers, journal: Journal | None) -> Totals:
     """Extract into the journal's output or, without one, to standard output."""
-    totals, tasks, lang = Totals(), iter(inputs), workers.language()
+    lang, model = workers.describe()
+    if journal is None:
+        return _extract(inputs, workers, None)
+    with locked(journal.output):
+        journal.start(model)
+        totals = _extract(inputs, workers, journal)
+        replaces = journal.path != journal.output and journal.output.exists()
+        if totals.failures > totals.documents and (replaces or not totals.documents):
+            failed = f"{totals.failures:,} of {totals.failures + totals.documents:,} records failed"
+            raise ValueError(f"{failed}, so {journal.abandon()}")
+        journal.finish(lang)
+    return totals
+
+
+def _extract(inputs: Inputs, workers: Workers, journal: Journal | None) -> Totals:
+    totals, tasks = Totals(), iter(inputs)
     unit = "B" if inputs.size else " documents"
     with tqdm(total=inputs.size, unit=unit, unit_scale=True, disable=None, leave=False) as bar:
         if journal:
-            journal.start()
             for result in journal.skip_done(tasks, lambda task: next(workers.run([[task]]))[0]):
                 totals.add([result])
         for results in workers.run(batches(tasks)):
             (journal.append if journal else _print)(totals.add(results))
             bar.update((inputs.position if inputs.size else totals.documents) - bar.n)
-    if journal:
-        journal.finish(lang)
     return totals
 
 
 def _print(records: list[Record]) -> None:
     if sys.stdout.isatty():
-        with tqdm.external_write_mode():
+        # The table makes its own cells inert, and so may have colours.
+        with (
+            tqdm.external_write_mode(),
+            redirect_stdout(getattr(sys.stdout, "unfiltered", sys.stdout)),
+        ):
             print_table(records)
     else:
         with explain_full_disk("the output", "With --output, a stopped run can be resumed."):

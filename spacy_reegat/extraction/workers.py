@@ -23,7 +23,7 @@ class Workers:
     """Workers are spawned, since torch can hang after a fork, and share the cores between them."""
 
     def __init__(self, settings: Settings, count: int = 1) -> None:
-        cores = os.cpu_count() or 1
+        cores = usable_cores()
         if count < 1 and count != -1:
             raise ValueError(f"--n-process must be 1 or more, or -1 for all cores, not {count}.")
         self.settings, self.count = settings, cores if count == -1 else count
@@ -45,11 +45,11 @@ class Workers:
                 "A worker process died, perhaps for lack of memory. Try a smaller --n-process."
             ) from None
 
-    def language(self) -> str:
-        """The pipeline's language. This also proves that the pipeline loads."""
+    def describe(self) -> tuple[str, str]:
+        """The pipeline's language and digest. This also proves that the pipeline loads."""
         if self.pool is None:
-            return self.extractor.nlp.lang or "xx"
-        return [self.pool.submit(_language, self.settings) for _ in range(self.count)][0].result()
+            return self.extractor.description
+        return [self.pool.submit(_describe, self.settings) for _ in range(self.count)][0].result()
 
     def run(self, batches: Iterable[Batch]) -> Iterator[Done]:
         """Results in input order, with at most two batches a worker in memory."""
@@ -63,6 +63,13 @@ class Workers:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+
+
+def usable_cores() -> int:
+    """Those that this process may run on, which in a container or a batch job are not all."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 _extractor = cache(Extractor)
@@ -83,8 +90,8 @@ def _exit_with_parent() -> None:
         os._exit(1)
 
 
-def _language(settings: Settings) -> str:
-    return _extractor(settings).nlp.lang or "xx"
+def _describe(settings: Settings) -> tuple[str, str]:
+    return _extractor(settings).description
 
 
 def _extract(settings: Settings, batch: Batch) -> Done:

@@ -23,7 +23,10 @@ def check_free(path: Path, *, overwrite: bool, inputs: Collection[Path] = ()) ->
     target = real_path(path)
     for given in filter(os.path.exists, inputs):
         if path.samefile(given):
-            raise ValueError(f"{path} is both an input and the output. Choose another name.")
+            raise ValueError(
+                f"{path} is both an input and the output. Choose another name, "
+                "or delete the file if it is an earlier output."
+            )
         if real_path(given).is_relative_to(target):
             raise ValueError(f"The input {given} is inside the output {path}. Move it first.")
         if path.is_file() and target.is_relative_to(real_path(given)):

@@ -1,5 +1,6 @@
 """Writers of the two formats that hold everything in a record."""
 
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -22,5 +23,6 @@ def write_spacy(records: Iterable[Record], path: str | Path, *, lang: str = "en"
         nlp = spacy.blank(lang)
     except ImportError as error:
         raise ValueError(f"spaCy cannot tokenize the language '{lang}'. {error}") from None
+    nlp.max_length = sys.maxsize  # the limit is there for parsers, and this only tokenizes
     docs = (record_to_doc(record, nlp) for record in records)
     DocBin(store_user_data=True, docs=docs).to_disk(path)

@@ -1,5 +1,6 @@
 """Loading and saving whole pipelines for the commands."""
 
+import zlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -21,6 +22,16 @@ def load_pipeline(name: str) -> Language:
     if (Path(name) / "model-best").is_dir():
         raise ValueError(f"{name} holds several pipelines. Name {Path(name) / 'model-best'}.")
     return spacy.load(name)
+
+
+def digest(nlp: Language) -> str:
+    """Tells a loaded pipeline from another that is later saved in its place."""
+    checksum = 0
+    for name in ("config.cfg", *nlp.component_names) if nlp.path else ():
+        top = Path(nlp.path, name)
+        for file in filter(Path.is_file, [top, *sorted(top.rglob("*"))]):
+            checksum = zlib.crc32(file.read_bytes(), checksum)
+    return f"{checksum:08x}"
 
 
 def check_target(path: Path, *, overwrite: bool, inputs: Collection[Path] = ()) -> None:

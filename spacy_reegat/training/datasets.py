@@ -25,19 +25,19 @@ _MISFIT_SHARE = 0.05
 def read_datasets(
     train_path: Path, dev_path: Path | None, nlp: Language, *, negatives: bool, **reading: Any
 ) -> tuple[list[Record], list[Record]]:
-    def read(path: Path) -> list[Record]:
-        return [
-            part for record in read_annotated(path, **reading) for part in passages(record, nlp)
-        ]
+    def read(path: Path, other: Path | None) -> list[Record]:
+        """One of the two may lie in the other's folder."""
+        records = read_annotated(path, skip=[other] if other else [], **reading)
+        return [part for record in records for part in passages(record, nlp)]
 
-    train_set = read(train_path)
+    train_set = read(train_path, dev_path)
     if dev_path is None:
         train_set, dev_set = split_dev(train_set)
         if not dev_set:
             print("Too little data for a dev set: the scores below are on the training data.")
             dev_set = list(train_set)
     else:
-        dev_set = read(dev_path)
+        dev_set = read(dev_path, train_path)
         if unknown := labels_of(dev_set) - labels_of(train_set):
             print(f"Labels only in the dev data, counted as misses: {', '.join(sorted(unknown))}")
     if negatives and lacks_unrelated_pairs(train_set):

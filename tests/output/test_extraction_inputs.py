@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spacy_reegat.data import DataError, Entity, Record
+from spacy_reegat.data import DataError, Entity, Record, read_records
 from spacy_reegat.data.parts import join, split
 from spacy_reegat.extraction.inputs import Inputs
 
@@ -108,8 +108,13 @@ def test_a_mistyped_file_is_not_taken_for_text():
 
 @pytest.mark.parametrize(
     ("data", "texts"),
-    [(b"a\nb", ["a\nb"]), (gzip.compress(b'{"text": "a"}\n{"text": "b"}'), ["a", "b"])],
-    ids=["text", "gzipped jsonl"],
+    [
+        (b"a\nb", ["a\nb"]),
+        (b"[1] a", ["[1] a"]),
+        (b' [\n{"text": "a"}, "b"]', ["a", "b"]),
+        (gzip.compress(b'{"text": "a"}\n{"text": "b"}'), ["a", "b"]),
+    ],
+    ids=["text", "bracket", "array", "gzipped jsonl"],
 )
 def test_standard_input(monkeypatch, data, texts):
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(data))))
@@ -127,3 +132,52 @@ def test_parts_cover_the_text_and_keep_entities_whole(text, limit, data):
     assert all(len(part.text) <= limit or part.entities for _, part in parts)
     assert sum(len(part.entities) for _, part in parts) == len(starts)
     assert join(record, parts) == record
+
+
+@pytest.mark.parametrize("name", ["My Articles/", "My Articles/2024", "~/My Files", "a scan.pdf"])
+def test_a_missing_path_with_a_space_is_not_taken_for_text(name):
+    with pytest.raises(FileNotFoundError):
+        read(name)
+    for text in ("Ada joined AC/DC.", "Ada joined Booking.com"):
+        assert read(text) == [(None, text, {})]
+
+
+def test_quotes_in_a_tsv_swallow_no_rows(tmp_path):
+    texts = ['"Go, she said', "plain", 'and left"', '"Yes," he said', '"The end']
+    rows = [f"{number}\t{text}\n" for number, text in enumerate(texts)]
+    rows.insert(4, 'x\t"two\nlines, ""quoted"""\n')
+    (tmp_path / "a.tsv").write_text("id\ttext\n" + "".join(rows))
+    assert [text for _, text, _ in read("a.tsv")] == [*texts[:4], 'two\nlines, "quoted"', texts[4]]
+
+
+def test_an_entity_type_is_its_label(tmp_path):
+    entities = [{"start": 0, "end": 3, "type": "PER"}]
+    (tmp_path / "a.jsonl").write_text(json.dumps({"text": "Ada", "entities": entities}))
+    assert [task.record.entities for task in Inputs(["a.jsonl"])] == [[Entity(0, 3, "PER")]]
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_another_encoding_is_named_and_then_read(tmp_path, encoding):
+    files = {
+        "a.txt": "Zoë",
+        "b.csv": "text\nZoë",
+        "c.json": '[{"text": "Zoë"}]',
+        "d": '{"text": "Zoë"}',
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text, encoding)
+        assert "--encoding" in read(name)[0]
+        assert [text for _, text, _ in read(name, encoding=encoding)] == ["Zoë"]
+    (tmp_path / "e.csv").write_text("text,head,tail,label\nZoë of Acme,Zoë,Acme,in", encoding)
+    assert [r.text for r in read_records("e.csv", encoding=encoding)] == ["Zoë of Acme"]
+
+
+def test_linked_folders_are_read_once(tmp_path):
+    for folder in ("in", "elsewhere"):
+        (tmp_path / folder).mkdir()
+    (tmp_path / "elsewhere/a.jsonl").write_text('{"text": "a"}')
+    links = {"a": "../elsewhere", "b": "../elsewhere", "c": ".", "d": "..", "e": "e"}
+    for name, target in links.items():
+        (tmp_path / "in" / name).symlink_to(target)
+    assert len(list(inputs := Inputs(["in"]))) == 1 and inputs.report.notes.total() == 4
+    assert len(list(read_records("in"))) == 1
