@@ -129,7 +129,8 @@ class Journal:
 
     def _check_unchanged(self) -> None:
         """Only the output that was there when the run began may be replaced unasked."""
-        if not self.overwrite and _stamp(self.output) not in (None, self.state.get("found")):
+        stamp = _stamp(self.output)
+        if stamp and stamp != self.state.get("found", stamp) and not self.overwrite:
             raise FileExistsError(
                 f"{self.output} was written by something else since this run began. Move it away "
                 "and use --resume, or replace it with --resume --overwrite."

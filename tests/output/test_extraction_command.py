@@ -276,4 +276,5 @@ def test_two_ray_workers_agree_with_one_process(run, model, tmp_path):
     assert "'text' must be a string" in bad["error"]
     for row, item in zip(rows, expected, strict=True):
         assert (row["n"], row["error"], triples(row)) == (item["id"], None, triples(item))
+        assert row["relations"][0].pop("evidence") == item["relations"][0].pop("evidence", None)
         assert row["relations"][0] == pytest.approx(item["relations"][0], abs=1e-3)
