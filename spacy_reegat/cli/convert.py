@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from .options import Encoding, Format
+from .options import Encoding, Format, Strict
 
 
 def convert(
@@ -18,6 +18,7 @@ def convert(
     ],
     format: Format = None,
     encoding: Encoding = "utf-8",
+    strict: Strict = False,
     lang: Annotated[
         str, typer.Option(help="The language whose tokenizer a .spacy output gets.")
     ] = "en",
@@ -31,7 +32,7 @@ def convert(
     from ..output import check_output, write
 
     check_output(output, overwrite=overwrite, inputs=inputs)
-    report = Report()
+    report = Report(strict=strict)
 
     def records() -> Iterator[Record]:
         for path in inputs:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from .options import Encoding, Format, GpuId
+from .options import Encoding, Format, GpuId, Strict
 
 
 def evaluate(
@@ -17,6 +17,7 @@ def evaluate(
     ] = None,
     format: Format = None,
     encoding: Encoding = "utf-8",
+    strict: Strict = False,
     gpu_id: GpuId = -1,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace earlier output.")] = False,
 ) -> None:
@@ -38,6 +39,7 @@ def evaluate(
         data,
         format=format,
         encoding=encoding,
+        strict=strict,
         output=output,
         errors=errors,
         overwrite=overwrite,

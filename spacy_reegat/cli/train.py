@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Context, Option
 
-from .options import Encoding, Format, GpuId
+from .options import Encoding, Format, GpuId, Strict
 
 
 def train(
@@ -25,6 +25,7 @@ def train(
     config: Annotated[Path | None, Option(help="A spaCy config to start from.")] = None,
     format: Format = None,
     encoding: Encoding = "utf-8",
+    strict: Strict = False,
     gpu_id: GpuId = -1,
     resume: Annotated[bool, Option("--resume", help="Go on with a stopped run.")] = False,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace an earlier model.")] = False,
@@ -54,6 +55,7 @@ def train(
             dev_path=dev,
             format=format,
             encoding=encoding,
+            strict=strict,
             options=options,
             overwrite=overwrite,
             resume=resume,

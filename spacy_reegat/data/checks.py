@@ -56,6 +56,7 @@ def _check_strings(record: Record) -> None:
         raise DataError(f"'meta' is nested more than {MAX_META_DEPTH} deep.")
     strings = [record.text, str(record.id), *(link.label for link in record.relations)]
     strings += [entity.label + entity.kb_id + entity.cluster for entity in record.entities]
+    strings += [*(record.judged_labels or ()), *(record.judged_types or ())]
     if record.meta:
         strings.append(json.dumps(record.meta, ensure_ascii=False))
     try:
@@ -105,15 +106,14 @@ def _relations(
 
     judged = {pair(head, tail, "a judged pair") for head, tail in record.judged or ()}
     unjudged = {pair(head, tail, "an unjudged pair") for head, tail in record.unjudged}
-    scored = any(link.score is not None for link in record.relations)
     kept: dict[tuple[int, int, str], Link] = {}
     for link in record.relations:
-        if link.score is not None and not 0 <= link.score <= 1:
-            raise DataError(f"a relation's score must be from 0 to 1, not {brief(link.score)}.")
-        if link.evidence and not 0 <= link.evidence[0] < link.evidence[1] <= len(record.text):
-            raise outside(record.text, *link.evidence, "a relation's evidence")
         if (found := pair(link.head, link.tail, f"the relation {link.label!r}")) is None:
             note("relation to an empty entity: left out")
+            continue
+        if fault := _link_fault(link, record.text):
+            note.fault("relation", fault)
+            unjudged.add(found)
             continue
         (head, tail), label = found, link.label.strip()
         if directed := _DIRECTED.fullmatch(label):
@@ -130,10 +130,20 @@ def _relations(
         if (head, tail, label) in kept:
             note("repeated relation: kept once")
             continue
-        score = 1.0 if scored and link.score is None else link.score
-        kept[head, tail, label] = Link(head, tail, label, score, link.evidence)
+        kept[head, tail, label] = Link(head, tail, label, link.score, link.evidence)
+    links = list(kept.values())
+    if any(link.score is not None for link in links):
+        links = [replace(link, score=1.0) if link.score is None else link for link in links]
     listed = None if record.judged is None else sorted(filter(None, judged))
-    return list(kept.values()), listed, sorted(filter(None, unjudged))
+    return links, listed, sorted(filter(None, unjudged))
+
+
+def _link_fault(link: Link, text: str) -> DataError | None:
+    if link.score is not None and not 0 <= link.score <= 1:
+        return DataError(f"a relation's score must be from 0 to 1, not {brief(link.score)}.")
+    if link.evidence and not 0 <= link.evidence[0] < link.evidence[1] <= len(text):
+        return outside(text, *link.evidence, "a relation's evidence")
+    return None
 
 
 def _sentences(record: Record) -> list[Range] | None:

@@ -1,7 +1,8 @@
 """Offsets from tools that count characters otherwise than Python does."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import regex
@@ -11,7 +12,12 @@ from .offsets import Range, outside
 from .record import DataError
 from .report import Note
 
-Quote = tuple[int, int, str | None]
+
+class Quote(NamedTuple):
+    """An entity's offsets, in several pieces if it has gaps, and the words that the file gives."""
+
+    pieces: Sequence[Range]
+    words: str | None = None
 
 
 class Count(NamedTuple):
@@ -36,62 +42,93 @@ class Count(NamedTuple):
         return f"doc whose offsets count {self.name}: converted"
 
 
-_ASTRAL = r"[\U00010000-\U0010ffff]"
-_UTF16 = Count("an emoji as two characters", double=_ASTRAL)
+ASTRAL = r"[\U00010000-\U0010ffff]"
+UTF16 = Count("an emoji as two characters", double=ASTRAL)
 _CRLF = Count("CRLF as one character", single=r"\r\n")
-_BOTH = Count("an emoji as two characters and CRLF as one", r"\r\n", _ASTRAL)
+_BOTH = Count("an emoji as two characters and CRLF as one", r"\r\n", ASTRAL)
 _GRAPHEMES = Count("grapheme clusters", single=r"\X")
 _IN_WORD = regex.compile(r"(?<=\w)\w")
+_BOM = "\ufeff"
+
+Fits = list[Range | DataError]
 
 
-def fit_quotes(text: str, quotes: Sequence[Quote], note: Note) -> list[Range]:
-    """Check (start, end, quoted text or None) against the text, and give the ranges.
+def fit_quotes(text: str, quotes: Sequence[Quote], note: Note, *, bom: bool = False) -> Fits:
+    """The range of each quote in the text, or why it has none. `bom` says that the text's file
+    began with a byte order mark, which the offsets may count.
 
-    Another count is taken only if a quote fails under the plain one, and all match under it.
+    Another count is taken only if more of the quoted words match under it.
     """
-    ranges = [(start, end) for start, end, _ in quotes]
-    misfit = _first_misfit(text, ranges, quotes)
-    if misfit is None:
-        return ranges
-    start, end, quote = misfit
-    if quote is None or not 0 <= start <= end:
-        raise outside(text, start, end, "an entity")
-    for count in (_UTF16, _CRLF, _BOTH):
-        converted = count.convert(text, ranges)
-        if _first_misfit(text, converted, quotes) is None:
+    given = [piece for quote in quotes for piece in quote.pieces]
+    best, reason = _fit(text, quotes, given), None
+    if not (failures := _failures(quotes, best)):
+        return best
+    for name, pieces in _readings(text, given, bom):
+        fits = _fit(text, quotes, pieces)
+        if (count := _failures(quotes, fits)) < failures:
+            best, reason, failures = fits, name, count
+    if reason:
+        note(reason)
+    return best
+
+
+def fit_words(text: str, quotes: Sequence[Quote], note: Note, *, sure: bool = False) -> Fits:
+    """Convert a browser's offsets that come with no words to check them by.
+
+    They count UTF-16 units, unless that cuts a word and another count cuts none, and not `sure`.
+    """
+    ranges = chosen = [piece for quote in quotes for piece in quote.pieces]
+    if not text.isascii() or "\r" in text:
+        readings = [(count, count.convert(text, ranges)) for count in (UTF16, _BOTH, _GRAPHEMES)]
+        readings.insert(1, (UTF16, ranges))
+        inside = [0 <= start <= end <= len(text) for start, end in readings[0][1]]
+        count, chosen = next(
+            (r for r in readings if sure or _cuts_no_word(text, r[1], inside)), readings[0]
+        )
+        if chosen != ranges:
             note(count.reason)
-            return converted
-    raise DataError(
-        f"the entity {brief(quote)} has offsets {start}-{end}, but the text there is "
-        f"{brief(text[start:end])}. Was the text edited after it was annotated?"
-    )
+    return _fit(text, quotes, chosen)
 
 
-def fit_words(text: str, ranges: list[Range], note: Note) -> list[Range]:
-    """Convert a browser's offsets that come with no quotes to check them by.
-
-    They count UTF-16 units, unless that cuts a word and another count cuts none.
-    """
-    if text.isascii() and "\r" not in text:
-        return ranges
-    readings = [(count, count.convert(text, ranges)) for count in (_UTF16, _BOTH, _GRAPHEMES)]
-    readings.insert(1, (_UTF16, ranges))
-    count, chosen = next((r for r in readings if _cuts_no_word(text, r[1])), readings[0])
-    if chosen != ranges:
-        note(count.reason)
-    return chosen
+def _readings(text: str, given: list[Range], bom: bool) -> Iterator[tuple[str, list[Range]]]:
+    starts = [given]
+    if bom:
+        starts.append([(max(start - 1, 0), end - 1) for start, end in given])
+        yield "doc whose offsets count a byte order mark: converted", starts[-1]
+    for pieces in starts:
+        for count in (UTF16, _CRLF, _BOTH):
+            yield count.reason, count.convert(text, pieces)
 
 
-def _cuts_no_word(text: str, ranges: list[Range]) -> bool:
-    edges = (edge for span in ranges for edge in span)
+def _failures(quotes: Sequence[Quote], fits: Fits) -> int:
+    return sum(q.words is not None and isinstance(f, DataError) for q, f in zip(quotes, fits))
+
+
+def _cuts_no_word(text: str, ranges: list[Range], counted: list[bool]) -> bool:
+    edges = (edge for span, counts in zip(ranges, counted) if counts for edge in span)
     return all(0 <= edge <= len(text) and not _IN_WORD.match(text, edge) for edge in edges)
 
 
-def _first_misfit(text: str, ranges: list[Range], quotes: Sequence[Quote]) -> Quote | None:
-    """A quote matches if it differs from the text in white space at most."""
-    for (start, end), quote in zip(ranges, quotes):
+def _fit(text: str, quotes: Sequence[Quote], pieces: list[Range]) -> Fits:
+    rest = iter(pieces)
+    return [_fit_one(text, list(islice(rest, len(q.pieces))), q.words) for q in quotes]
+
+
+def _fit_one(text: str, pieces: list[Range], words: str | None) -> Range | DataError:
+    """The words match if they differ from the text in white space at most."""
+    found = ""
+    for start, end in pieces:
         if not 0 <= start <= end <= len(text):
-            return quote
-        if quote[2] is not None and text[start:end].split() != quote[2].split():
-            return quote
-    return None
+            return outside(text, start, end, f"the entity {brief(words)}" if words else "an entity")
+        found += text[start:end]
+    start, end = pieces[0] if len(pieces) == 1 else (min(pieces)[0], max(e for _, e in pieces))
+    if words is None or words == found or _squeezed(words) == _squeezed(found):
+        return start, end
+    return DataError(
+        f"the entity {brief(words)} has offsets {start}-{end}, but the text there is "
+        f"{brief(found)}. Was the text edited after it was annotated?"
+    )
+
+
+def _squeezed(words: str) -> str:
+    return "".join(words.replace(_BOM, "").split())

@@ -2,7 +2,7 @@
 
 import csv
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 from typing import NamedTuple
@@ -21,6 +21,14 @@ class Header(NamedTuple):
     line: int
     separator: str
     cells: list[str]
+
+
+class LongRow(DataError):
+    """A row with more cells than the header. Unlike stray quotes, it spoils no other row."""
+
+    def __init__(self, message: str, cells: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.cells = cells
 
 
 def find_header(
@@ -57,9 +65,10 @@ def split_rows(
             )
             continue
         if "".join(cells[width:]).strip():
-            yield DataError(
+            yield LongRow(
                 f"{place}: the row has {len(cells)} cells and the header {width}. "
-                f"Put double quotes round a cell that holds {header.separator!r}."
+                f"Put double quotes round a cell that holds {header.separator!r}.",
+                cells,
             )
         elif "".join(cells).strip():
             yield place, cells

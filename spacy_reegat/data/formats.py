@@ -15,8 +15,8 @@ from .readers.pubtator import is_pubtator, read_pubtator
 from .readers.rows import REQUIRED, relation_header
 from .readers.semeval import is_semeval, read_semeval
 from .readers.sentences import read_fewrel, read_opennre, read_spert, read_tacred
-from .readers.strings import read_webnlg
 from .readers.table import read_table
+from .readers.webnlg import read_webnlg
 from .source import Source
 
 READERS: dict[str, Reader] = {
@@ -24,7 +24,7 @@ READERS: dict[str, Reader] = {
     "spacy": read_docbin,
     "csv": read_table,
     "prodigy": read_prodigy,
-    "label-studio": each_item(read_label_studio),
+    "label-studio": read_label_studio,
     "doccano": each_item(read_doccano),
     "brat": read_brat,
     "pubtator": read_pubtator,

@@ -6,7 +6,7 @@ from typing import Any, get_args
 from ..doc.store import check_version
 from ..gold import Level
 from .checks import normalise
-from .counting import fit_quotes
+from .draft import Draft
 from .fields import ID, NUMBER, Item, brief, expect_row, get, get_list, located
 from .record import DataError, Entity, Link, Record
 from .report import Note
@@ -15,6 +15,7 @@ FORMAT_VERSION = 1
 
 _FIELDS = {"version", "id", "text", "entities", "relations", "meta"}
 _FIELDS |= {"tokens", "sentences", "judged", "level", "unjudged", "judged_labels", "judged_types"}
+_LABEL_FIELDS = ("label", "type", "entity_group", "entity_type")
 
 
 def record_to_json(record: Record) -> dict[str, Any]:
@@ -48,7 +49,7 @@ def record_to_line(record: Record) -> str:
 def record_from_json(item: dict[str, Any], place: str = "record") -> Record:
     """The checked record of one line. `place` opens the message of any DataError."""
     with located(place):
-        record = normalise(read_jsonl(item, _ignore), _ignore)
+        record = normalise(read_jsonl(item, Note()), Note())
     record.place = place
     return record
 
@@ -60,39 +61,14 @@ def read_jsonl(item: Item, note: Note) -> Record:
         check_version(get(item, "version", int, 1), FORMAT_VERSION, "this record")
     except ValueError as error:
         raise DataError(str(error)) from None
-    text = get(item, "text", str)
-    spans = get_list(item, "entities", dict, [])
-    quotes = [(get(s, "start", int), get(s, "end", int), get(s, "text", str, None)) for s in spans]
-    entities = [
-        Entity(
-            start,
-            end,
-            get(span, "label", str, ""),
-            str(get(span, "kb_id", ID, "")),
-            str(get(span, "cluster", ID, "")),
-        )
-        for span, (start, end) in zip(spans, fit_quotes(text, quotes, note))
-    ]
-    relations = [
-        Link(
-            get(link, "head", int),
-            get(link, "tail", int),
-            get(link, "label", str),
-            get(link, "score", NUMBER, None),
-            _evidence(link),
-        )
-        for link in get_list(item, "relations", dict, [])
-    ]
     level = get(item, "level", str, "mention")
     if level not in get_args(Level):
         raise DataError(f"'level' must be 'mention', 'entity' or 'sentence', not {brief(level)}.")
     others = {key: value for key, value in item.items() if key not in _FIELDS}
     for key in others:
         note(f"unknown field {brief(key)}: moved into 'meta'")
-    return Record(
-        text,
-        entities,
-        relations,
+    record = Record(
+        get(item, "text", str),
         id=get(item, "id", ID, None),
         meta=others | get(item, "meta", dict, {}),
         tokens=_pairs(item, "tokens"),
@@ -103,6 +79,26 @@ def read_jsonl(item: Item, note: Note) -> Record:
         judged_labels=_names(item, "judged_labels"),
         judged_types=_names(item, "judged_types"),
     )
+    draft = Draft(record, note)
+    for number, span in enumerate(get_list(item, "entities", dict, [])):
+        with draft.entity(number, _label(span)) as add:
+            add(
+                (get(span, "start", int), get(span, "end", int)),
+                words=get(span, "text", str, None),
+                kb_id=str(get(span, "kb_id", ID, "")),
+                cluster=str(get(span, "cluster", ID, "")),
+            )
+    for link in get_list(item, "relations", dict, []):
+        with draft.relation(link.get("head"), link.get("tail"), _label(link)) as relate:
+            if _label(link) is None:
+                raise DataError(f"the field 'label' is missing from {brief(link)}.")
+            relate(score=get(link, "score", NUMBER, None), evidence=_evidence(link))
+    return draft.finish()
+
+
+def _label(item: Item) -> object:
+    """Other tools give a label under other names."""
+    return next(filter(None, map(item.get, _LABEL_FIELDS)), item.get("label"))
 
 
 def _names(item: Item, key: str) -> list[str] | None:
@@ -137,7 +133,3 @@ def _link_to_json(link: Link) -> Item:
     item = {"head": link.head, "tail": link.tail, "label": link.label}
     optional = {"score": link.score, "evidence": link.evidence and list(link.evidence)}
     return item | {key: value for key, value in optional.items() if value is not None}
-
-
-def _ignore(reason: str) -> None:
-    pass

@@ -15,12 +15,14 @@ _LETTERS = re.compile(
     r"[^\W_"
     r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\u9fff\uac00-\ud7af\U00020000-\U0003ffff]{2}"
 )
+_BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
 
 
 class Words:
-    """Tokens joined by single spaces."""
+    """Tokens joined by single spaces, with brackets in place of the Penn Treebank's `-LRB-`."""
 
     def __init__(self, words: Sequence[str]) -> None:
+        words = [_BRACKETS.get(word, word) for word in words]
         self.text = " ".join(words)
         starts = accumulate((len(word) + 1 for word in words), initial=0)
         self.tokens = [(start, after - 1) for start, after in pairwise(starts)]

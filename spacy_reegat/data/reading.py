@@ -10,11 +10,11 @@ from spacy.tokens import Doc
 
 from .checks import normalise
 from .docs import record_to_doc
-from .fields import located
 from .folders import walk
 from .formats import READERS, recognise, why_unknown
+from .readers import checked
 from .record import DataError, Record
-from .report import Report
+from .report import Note, Report
 from .source import UTF8, Source
 
 _NAMES = ", ".join(READERS)
@@ -38,13 +38,13 @@ def read_records(
     if format is not None and format not in READERS:
         raise DataError(f"There is no format '{format}'. The formats are: {_NAMES}.")
     report = report or Report()
-    for source, name in _sources(Path(path), format, encoding, skip, report):
-        report.formats[source.name] = name
-        for record in READERS[name](source, report):
-            with located(record.place):
-                record = normalise(record, partial(report.note, place=record.place))
-            report.count(record)
-            yield record
+    with report.judging(str(path)):
+        for source, name in _sources(Path(path), format, encoding, skip, report):
+            report.formats[source.name] = name
+            for given in READERS[name](source, report):
+                for record in checked(Note(report, given.place), partial(normalise, given)):
+                    report.count(record)
+                    yield record
 
 
 def read_docs(path: str | Path, nlp: Language, **reading: Any) -> Iterator[Doc]:

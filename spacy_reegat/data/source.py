@@ -40,9 +40,10 @@ class Source:
         )
         self._codec = codec_name(encoding)
 
-    def beside(self, ending: str) -> "Source":
-        """The file that has this one's name with another ending."""
-        return Source(self.path.with_suffix(ending), self.encoding)
+    def beside(self, name: str) -> "Source | None":
+        """The file of this name in the same folder, if there is one."""
+        path = self.path.parent / name
+        return Source(path, self.encoding) if os.path.isfile(path) else None
 
     def place(self, line: int) -> str:
         return f"{self.name}, line {line}"

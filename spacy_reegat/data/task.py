@@ -33,7 +33,7 @@ def make_task(item: Any, place: str, text_field: str = "text", id_field: str = "
     if type(rest.get(id_field)) in (str, int):
         own["id"] = rest.pop(id_field)
     if _is_list_of(rest.get("entities"), dict):
-        own["entities"] = [_labelled(entity) for entity in rest.pop("entities")]
+        own["entities"] = rest.pop("entities")
         for key in _GOLD_FIELDS:
             rest.pop(key, None)
     for key in ("tokens", "sentences"):
@@ -48,12 +48,6 @@ def attempt(make: Callable[..., Task], *arguments: object) -> Task | DataError:
         return make(*arguments)
     except DataError as error:
         return error
-
-
-def _labelled(entity: dict[str, Any]) -> dict[str, Any]:
-    """Other tools give an entity's label under other names."""
-    labels = (entity.get(key) for key in ("label", "type", "entity_group", "entity_type"))
-    return entity | {"label": next(filter(None, labels), None)}
 
 
 def _is_list_of(value: Any, kind: type) -> bool:

@@ -37,9 +37,11 @@ def make_corpus(
     return read
 
 
-def read_annotated(path: Path, *, quiet: bool = False, **reading: Any) -> list[Record]:
+def read_annotated(
+    path: Path, *, quiet: bool = False, strict: bool = False, **reading: Any
+) -> list[Record]:
     """Read data that must hold relations, and print what was read and what was left out."""
-    report = Report()
+    report = Report(strict=strict)
     records = list(read_records(path, report=report, **reading))
     report.require_relations()
     if not quiet:

@@ -88,6 +88,15 @@ def test_label_studio_finds_the_text_under_any_key(read):
     assert (record.text, list(record.meta)) == (TEXT, ["source"])
 
 
+def test_label_studio_task_with_no_regions_has_the_field_of_the_others(read):
+    address = "https://example.org/Ada/Lin/a-long-address"
+    empty = task({"result": []}, url=address, title="A long, long title", body="Hm.")
+    records = read([empty, task(annotation(), url=address, title="Ada, Lin", body=TEXT)])
+    assert [record.text for record in records] == ["Hm.", TEXT]
+    with pytest.raises(DataError, match="which of the fields .* --column text=FIELD"):
+        read([empty])
+
+
 @pytest.mark.parametrize(
     ("text", "start"),
     [("🎉🎉 Ada Lin", 3), ("🎉🎉 Ada Lin", 5), ("a\r\nb\r\nAda Lin", 4), ("🎉🎉\r\nAda\nLin", 5)],
@@ -121,11 +130,63 @@ def test_prodigy_keeps_the_last_accepted_answer(read, report):
         links = [link | {"label": label}]
         return {"text": TEXT, "spans": spans, "relations": links, "answer": answer}
 
-    (record,) = read([answer("old", "accept"), answer("new", "accept"), answer("bad", "reject")])
+    (record,) = read([answer("old", "accept"), answer("new", "accept"), answer("bad", "ignore")])
     assert facts(record) == [("Ada", "new", "Lin")]
     assert [entity.label for entity in record.entities] == ["PER", "ENTITY"]
-    assert notes(report)["task with the answer 'reject'"] == 1
+    assert notes(report)["task with the answer 'ignore'"] == 1
     assert notes(report)["earlier annotation of a repeated text"] == 1
+    only_spans = {"text": TEXT, "spans": [], "answer": "accept"}
+    assert read([answer("new", "accept"), only_spans]) == [record]
+    assert read([answer("new", "accept"), only_spans | {"answer": "reject"}]) == [record]
+    assert read([answer("new", "accept"), answer("new", "reject")]) == []
+    assert read([only_spans])[0].judged_labels == []
+
+
+def test_prodigy_argument_with_a_stale_label_is_the_listed_span(read):
+    ada, lin = {"start": 0, "end": 3, "label": "PER"}, {"start": 8, "end": 11, "label": "PER"}
+    link = {"head_span": ada, "child_span": lin | {"label": "LOC"}, "label": "met"}
+    (record,) = read([{"text": TEXT, "spans": [ada, lin], "relations": [link]}])
+    assert (words(record), facts(record)) == (["Ada", "Lin"], [("Ada", "met", "Lin")])
+
+
+@pytest.mark.parametrize(("bom", "shift"), [("", 0), ("\ufeff", 0), ("\ufeff", 1)])
+def test_brat_offsets_with_a_byte_order_mark(read, tmp_path, bom, shift):
+    (tmp_path / "a.txt").write_text(bom + "Ada met ex- and new bosses", "utf-8")
+    lines = "T1\tPER {} {}\tAda\nT2\tPER {} {};{} {}\tex-bosses"
+    (record,) = read(lines.format(*(offset + shift for offset in (0, 3, 8, 11, 20, 26))), "a.ann")
+    assert words(record) == ["Ada", "ex- and new bosses"]
+
+
+def test_treebank_brackets_become_brackets(read):
+    row = {"token": ["Ada", "-LRB-", "Acme", "-RRB-"], "relation": "of"}
+    (record,) = read([row | {"subj_start": 0, "subj_end": 0, "obj_start": 2, "obj_end": 2}])
+    assert (record.text, facts(record)) == ("Ada ( Acme )", [("Ada", "of", "Acme")])
+
+
+@pytest.mark.parametrize(
+    ("string", "text", "found"),
+    [
+        ("US", "They told us", None),
+        ("IT", "It broke", None),
+        ("AIDS", "Hearing aids", None),
+        ("Ada", "Adam left", None),
+        ("US", "they sued the us", "us"),
+        ("ACME", "At Acme", "Acme"),
+        ("O'Neil", "Ask O’Neil", "O’Neil"),
+        ("Malmö", "In Malmo", "Malmo"),
+        ("Malmo", "In Malmo\u0308", "Malmo\u0308"),
+        ("Lodz-West", "ﬁne ŁÓDŹ–West", "ŁÓDŹ–West"),
+    ],
+)
+def test_table_matches_whole_words_through_spelling(read, string, text, found):
+    rows = ["text,head,tail,label", *[f"{text} or bo or cy,bo,cy,{n}" for n in "ab"]]
+    (record,) = read("\n".join([*rows, f"{text} or bo or cy,{string},bo,r"]))
+    assert [head for head, label, _ in facts(record) if label == "r"] == [found] * bool(found)
+
+
+def test_an_entitys_type_is_its_label(read):
+    (record,) = read({"text": TEXT, "entities": [{"start": 0, "end": 3, "type": "PER"}]})
+    assert record.entities[0].label == "PER"
 
 
 def test_brat_events_fragments_and_identities(read, report, tmp_path):
@@ -153,7 +214,7 @@ def test_pubtator_composite_and_absent_concepts(read, report):
     (record,) = read("\n".join([*lines, "5\tCID\tC1\tD2", "5\tCID\tC9\tD1"]))
     assert [e.cluster for e in record.entities] == ["C1", "p|SUB|V|6|E", "", "D1", "D2"]
     assert [(link.head, link.tail) for link in record.relations] == [(0, 4)]
-    assert notes(report) == {"relation to a concept that the article never mentions": 1}
+    assert notes(report) == {"bad relation": 1}
 
 
 def test_white_space_tokens_keep_their_positions(read):
@@ -189,7 +250,7 @@ def test_table_strings_that_stand_twice_or_not_at_all(read, report):
     english, chinese = read("\n".join(["text,head,label,tail", *rows]))
     assert (words(english), english.level) == (["Ada", "York", "New York", "Ada"], "entity")
     assert (facts(chinese), chinese.level) == ([("阿达", "in", "华为")], "mention")
-    assert notes(report) == {"relation whose head or tail is not in the text": 1}
+    assert notes(report) == {"bad row": 1}
 
 
 def test_table_offsets_pick_one_occurrence(read):
@@ -245,13 +306,16 @@ ADA = {"text": TEXT, "entities": [{"start": 0, "end": 3}]}
         (ADA | {"relations": [{"head": 0, "tail": -1, "label": "r"}]}, "-1, which is missing"),
         ([ADA, {"text": "A", "entities": ADA["entities"]}], "record 2: .* offsets 0-3"),
         ([task({"result": [region("a", 1, 4, "Ada")]})], "'Ada' has offsets 1-4, .* is 'da '"),
-        ([task({"result": annotation()["result"][:2]})], "missing entity 'b'"),
+        ([task({"result": annotation()["result"][:2]})], "entity 'b', which is missing"),
         ([{"text": TEXT, "label": [], "annotator": 1, "annotation_id": 1}], "JSON-MIN"),
+        ([task(annotation(), text="https://example.org/a.txt")], "address .* in place of its text"),
+        ([task({"result": [{"type": "hypertextlabels"}]}, html="<p>A</p>")], "a HyperText tag"),
+        ([task({"result": [{"type": "paragraphlabels"}]}, turns=[{}])], "a Paragraphs tag"),
     ],
     ids=lambda value: str(value)[:25],
 )
 def test_bad_input_names_the_file_and_the_cause(read, content, message):
-    with pytest.raises(DataError, match=f"export.*{message}"):
+    with pytest.raises(DataError, match=f"(?s)export.*{message}"):
         read(content)
 
 

@@ -1,12 +1,11 @@
 """One small function a format, each onto the shared record. `formats.py` lists them."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any
 
-from ..fields import Item, brief, located
+from ..fields import Item
 from ..record import DataError, Record
-from ..report import Note, Report
+from ..report import DOC, Note, Report
 from ..source import Source
 
 Reader = Callable[[Source, Report], Iterator[Record]]
@@ -14,27 +13,23 @@ Reader = Callable[[Source, Report], Iterator[Record]]
 NO_ANNOTATIONS = "doc with no annotations: kept, as a text that has no entities"
 
 
+def checked(note: Note, read: Callable[[Note], Record | None]) -> Iterator[Record]:
+    """The record that `read` makes, with its place. One that it refuses is counted as bad."""
+    try:
+        record = read(note)
+    except DataError as error:
+        note.fault(DOC, error)
+        return
+    if record is not None:
+        record.place = note.place
+        yield record
+
+
 def each_item(read_item: Callable[[Item, Note], Record | None]) -> Reader:
     """The reader of a JSON format in which one object is one record, or None if left out."""
 
     def read(source: Source, report: Report) -> Iterator[Record]:
         for place, item in source.items():
-            with located(place):
-                record = read_item(item, partial(report.note, place=place))
-            if record is not None:
-                record.place = place
-                yield record
+            yield from checked(Note(report, place), partial(read_item, item))
 
     return read
-
-
-def look_up(indices: Mapping[Any, int], key: object, label: str) -> int:
-    """The index of the entity that a relation names by its id in the file."""
-    if key not in indices:
-        raise DataError(f"the relation {label!r} refers to the missing entity {brief(key)}.")
-    return indices[key]
-
-
-def add_id(indices: dict[Any, int], key: object, index: int) -> None:
-    if indices.setdefault(key, index) != index:
-        raise DataError(f"two entities have the id {brief(key)}.")

@@ -1,16 +1,17 @@
 """brat's standoff format: NAME.ann beside NAME.txt."""
 
+import codecs
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 
-from ..counting import Quote, fit_quotes
-from ..fields import brief, located
-from ..record import DataError, Entity, Link, Record
-from ..report import Report
+from ..counting import fit_quotes
+from ..draft import Draft
+from ..fields import brief
+from ..record import DataError, Record
+from ..report import Note, Report
 from ..source import Source
-from . import NO_ANNOTATIONS, add_id, look_up
+from . import NO_ANNOTATIONS, checked
 
 _RANGE = r"\d{1,12} \d{1,12}"
 _LINES = {
@@ -23,80 +24,70 @@ _LINES = {
     "M": re.compile(r"M\S*\t.*"),
     "#": re.compile(r"#.*"),
 }
-_Lines = list[tuple[str, re.Match[str]]]
+_Lines = dict[str, list[tuple[str, re.Match[str]]]]
 
 
 def read_brat(source: Source, report: Report) -> Iterator[Record]:
-    text_path = source.path.with_suffix(".txt")
-    if source.path.suffix.lower() != ".ann" or not text_path.is_file():
-        raise DataError(f"{source.path}: brat needs NAME.ann with its text beside it in NAME.txt.")
-    record = Record(source.beside(".txt").text, id=source.path.stem, place=str(source.path))
-    lines: dict[str, _Lines] = {kind: [] for kind in _LINES}
-    for place, line in source.lines():
-        line = line.strip()
-        if line[0] not in _LINES or not (match := _LINES[line[0]].fullmatch(line)):
-            raise DataError(f"{place}: this is not a line of brat's format: {brief(line)}.")
-        lines[line[0]].append((place, match))
-    indices = _add_entities(record, lines["T"], report)
+    return checked(Note(report, source.name), partial(_read, source))
+
+
+def _read(source: Source, note: Note) -> Record:
+    text = source.beside(source.path.stem + ".txt")
+    if source.path.suffix.lower() != ".ann" or text is None:
+        raise DataError("brat needs NAME.ann with its text beside it in NAME.txt.")
+    draft = Draft(Record(text.text, id=source.path.stem), note)
+    lines = _sort_lines(source, draft)
+    names = {match[1]: match[1] for _, match in lines["T"]}
     for place, event in lines["E"]:
-        with located(place):
-            add_id(indices, event[1], look_up(indices, event[2], event[1]))
+        names[event[1]] = event[2]
         for _ in (event[3] or "").split():
-            report.note("argument of an event: left out", place)
+            note.at(place)("argument of an event: left out")
+    identities = _identities(lines, names, note)
+    for place, match in lines["T"]:
+        with draft.entity(match[1], match[2], place) as add:
+            pieces = (tuple(map(int, piece.split())) for piece in match[3].split(";"))
+            add(*pieces, words=match[4], **identities.get(match[1], {}))
     for place, match in lines["R"]:
         label, first_role, head, second_role, tail = match.groups()
         if (first_role, second_role) == ("Arg2", "Arg1"):
             head, tail = tail, head
-        with located(place):
-            head, tail = (look_up(indices, name, label) for name in (head, tail))
-        record.relations.append(Link(head, tail, label))
-    _add_identities(record, indices, lines, report)
+        draft.relate(names.get(head, head), names.get(tail, tail), label, place)
     for place, _ in lines["A"] + lines["M"] + lines["#"]:
-        report.note("attribute or note: left out", place)
-    yield record
+        note.at(place)("attribute or note: left out")
+    if not lines["T"]:
+        note(NO_ANNOTATIONS)
+    return draft.finish(partial(fit_quotes, bom=text.data.startswith(codecs.BOM_UTF8)))
 
 
-def _add_entities(record: Record, lines: _Lines, report: Report) -> dict[str, int]:
-    """A discontinuous span quotes its fragments with a space between them."""
-    quotes: list[Quote] = []
-    firsts = [0]
-    for _, match in lines:
-        fragments, rest = match[3].split(";"), match[4]
-        for number, fragment in enumerate(fragments, 1):
-            start, end = map(int, fragment.split())
-            quote = rest[: end - start] if rest and number < len(fragments) else rest
-            rest = rest and rest[end - start + 1 :]
-            quotes.append((start, end, quote))
-        firsts.append(len(quotes))
-    with located(record.place):
-        ranges = fit_quotes(record.text, quotes, partial(report.note, place=record.place))
-    indices: dict[str, int] = {}
-    for (place, match), first, after in zip(lines, firsts, firsts[1:]):
-        if after - first > 1:
-            report.note("discontinuous entity: widened to cover its gaps", place)
-        with located(place):
-            add_id(indices, match[1], len(record.entities))
-        edges = [edge for span in ranges[first:after] for edge in span]
-        record.entities.append(Entity(min(edges), max(edges), match[2]))
-    if not lines:
-        report.note(NO_ANNOTATIONS, record.place)
-    return indices
+def _sort_lines(source: Source, draft: Draft) -> _Lines:
+    lines: _Lines = {kind: [] for kind in _LINES}
+    for place, line in source.lines():
+        line = line.strip()
+        if line[0] in _LINES and (match := _LINES[line[0]].fullmatch(line)):
+            lines[line[0]].append((place, match))
+            continue
+        error = DataError(f"this is not a line of brat's format: {brief(line)}.")
+        if line[0] in "TR":
+            with (draft.entity if line[0] == "T" else draft.relation)(place=place):
+                raise error
+        else:
+            draft.note.at(place).fault("line", error)
+    return lines
 
 
-def _add_identities(
-    record: Record, indices: dict[str, int], lines: dict[str, _Lines], report: Report
-) -> None:
+def _identities(lines: _Lines, names: dict[str, str], note: Note) -> dict[str, dict[str, str]]:
     """A normalization gives an entity its `kb_id`, and an equivalence its `cluster`."""
     changes = [(place, match[1], "kb_id", match[2]) for place, match in lines["N"]]
     for place, match in lines["*"]:
-        report.note("equivalence: kept as the entities' cluster, not as a relation", place)
-        names = match[1].split()
-        changes += [(place, name, "cluster", names[0]) for name in names]
+        note.at(place)("equivalence: kept as the entities' cluster, not as a relation")
+        members = match[1].split()
+        changes += [(place, name, "cluster", members[0]) for name in members]
+    identities: dict[str, dict[str, str]] = {}
     for place, name, field, value in changes:
-        if name not in indices:
-            raise DataError(f"{place}: this line refers to the missing entity {brief(name)}.")
-        entity = record.entities[indices[name]]
-        if getattr(entity, field):
-            report.note(f"second {field} of an entity: left out", place)
-        else:
-            record.entities[indices[name]] = replace(entity, **{field: value})  # type: ignore[arg-type]
+        if name not in names:
+            note.at(place).fault(
+                "line", f"it refers to the entity {brief(name)}, which is missing."
+            )
+        elif identities.setdefault(names[name], {}).setdefault(field, value) != value:
+            note.at(place)(f"second {field} of an entity: left out")
+    return identities

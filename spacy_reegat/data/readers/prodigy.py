@@ -1,64 +1,90 @@
 """Prodigy's `db-out` export of the rel.manual recipe."""
 
 from collections.abc import Iterator
+from functools import partial
+from typing import Any
 
-from ..counting import Quote, fit_quotes
+from ..draft import Draft
 from ..fields import Item, brief, get, get_list
-from ..record import DataError, Entity, Link, Record
+from ..record import DataError, Record
 from ..report import Note, Report
 from ..source import Source
-from . import each_item
+from . import checked
 
 
 def read_prodigy(source: Source, report: Report) -> Iterator[Record]:
-    """A dataset only grows, so the last accepted answer for a text is the one that counts."""
-    latest: dict[str, Record] = {}
-    for record in each_item(_read_task)(source, report):
-        if earlier := latest.get(record.text):
-            report.note("earlier annotation of a repeated text: left out", earlier.place)
-        latest[record.text] = record
-    yield from latest.values()
+    """A dataset only grows, so the last answer for a text counts, if it is no `ignore`. One that
+    asked nothing about relations replaces none that did.
+    """
+    latest: dict[str, tuple[Note, Item]] = {}
+    for place, task in source.items():
+        note, key = Note(report, place), repr(task.get("text"))
+        earlier = latest.get(key)
+        if _answer(task) not in ("accept", "reject"):
+            _accepted(task, "task", note)
+        elif earlier and _asks_relations(earlier[1]) and not _asks_relations(task):
+            note("later task with no relations field for a repeated text: left out")
+        else:
+            if earlier and _accepted(earlier[1], "task", earlier[0]):
+                earlier[0]("earlier annotation of a repeated text: left out")
+            latest[key] = note, task
+    for note, task in latest.values():
+        if _accepted(task, "task", note):
+            yield from checked(note, partial(_read_task, task))
 
 
-def _read_task(task: Item, note: Note) -> Record | None:
-    if not _accepted(task, "task", note):
-        return None
-    text = get(task, "text", str)
-    spans = [span for span in get_list(task, "spans", dict, []) if _accepted(span, "span", note)]
-    indices: dict[tuple[int, int, str | None], int] = {}
-    quotes: list[Quote] = []
-    labels: list[str] = []
+def _read_task(task: Item, note: Note) -> Record:
+    draft = Draft(Record(get(task, "text", str), meta=get(task, "meta", dict, {})), note)
+    if not _asks_relations(task):
+        note("task with no relations field: its pairs are unjudged")
+        draft.record.judged_labels = []
+    keys: dict[Any, int] = {}
 
-    def index(span: Item, *, listed: bool = False) -> int:
-        start, end = get(span, "start", int), get(span, "end", int)
-        label = get(span, "label", str, None)
-        if listed or (start, end, label) not in indices:
-            if not listed:
-                note("relation argument that is not among the spans: added as an entity")
-            for key in (label, None):
-                indices.setdefault((start, end, key), len(quotes))
-            quotes.append((start, end, get(span, "text", str, None)))
-            labels.append(label or "")
-        return indices[start, end, label]
+    def add_span(span: Item) -> None:
+        """An argument's label may be older than its span's, so its offsets alone find it too."""
+        start, end, label = _key(span)
+        number = keys.setdefault((start, end, label), len(keys))
+        keys.setdefault((start, end), number)
+        with draft.entity(number, label) as add:
+            add((start, end), words=get(span, "text", str, None))
 
-    for span in spans:
-        index(span, listed=True)
-    by_last_token = {get(span, "token_end", int, None): span for span in spans}
-    relations = []
+    def find(span: Item) -> int:
+        key = _key(span)
+        if key[:2] not in keys:
+            note("relation argument that is not among the spans: added as an entity")
+            add_span(span)
+        return keys.get(key, keys[key[:2]])
+
+    by_last_token = {}
+    for span in get_list(task, "spans", dict, []):
+        if _accepted(span, "span", note):
+            with draft.entity(label=span.get("label")):
+                by_last_token[get(span, "token_end", int, None)] = span
+                add_span(span)
     for link in get_list(task, "relations", dict, []):
         if _accepted(link, "relation", note):
-            head, tail = (_argument(task, link, role, by_last_token) for role in ("head", "child"))
-            relations.append(Link(index(head), index(tail), get(link, "label", str, "")))
-    entities = [Entity(*span, label) for span, label in zip(fit_quotes(text, quotes, note), labels)]
-    return Record(text, entities, relations, meta=get(task, "meta", dict, {}))
+            with draft.relation(label=link.get("label")):
+                ends = [_argument(task, link, role, by_last_token) for role in ("head", "child")]
+                draft.relate(find(ends[0]), find(ends[1]), link.get("label"))
+    return draft.finish()
+
+
+def _key(span: Item) -> tuple[int, int, str | None]:
+    return get(span, "start", int), get(span, "end", int), get(span, "label", str, None)
+
+
+def _asks_relations(task: Item) -> bool:
+    return task.get("relations") is not None or task.get("_view_id") == "relations"
+
+
+def _answer(item: Item) -> str:
+    return "accept" if item.get("answer") is None else str(item["answer"]).strip().lower()
 
 
 def _accepted(item: Item, name: str, note: Note) -> bool:
-    answer = get(item, "answer", str, "accept")
-    if answer.strip().lower() == "accept":
-        return True
-    note(f"{name} with the answer {brief(answer)}: left out")
-    return False
+    if _answer(item) != "accept":
+        note(f"{name} with the answer {brief(item['answer'])}: left out")
+    return _answer(item) == "accept"
 
 
 def _argument(task: Item, link: Item, role: str, by_last_token: dict[int, Item]) -> Item:

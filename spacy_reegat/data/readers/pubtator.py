@@ -5,15 +5,17 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import groupby
 
-from ..counting import fit_quotes
-from ..fields import brief, located
-from ..record import DataError, Entity, Link, Record
-from ..report import Report
+from ..draft import Draft
+from ..fields import brief
+from ..record import DataError, Record
+from ..report import Note, Report
 from ..source import Source
+from . import checked
 
 _PASSAGE = re.compile(r"[^|\t]+\|([ta])\|(.*)")
 _MENTION = re.compile(r"[^\t]+\t(\d{1,12})\t(\d{1,12})\t([^\t]*)\t([^\t]+)(?:\t([^\t]*).*)?")
 _RELATION = re.compile(r"[^\t]+\t(?!\d+\t)([^\t]+)\t([^\t]+)\t([^\t]+)(?:\t(.*))?")
+_OFFSET_FIRST = re.compile(r"[^\t]+\t\d+\t")
 _VARIANT = re.compile("variant|mutation", re.IGNORECASE)
 _NO_CONCEPT = {"", "-", "-1"}
 
@@ -26,45 +28,43 @@ def read_pubtator(source: Source, report: Report) -> Iterator[Record]:
     for name, lines in groupby(
         source.lines(), lambda line: re.split(r"[|\t]", line[1], maxsplit=1)[0]
     ):
-        yield _read_article(name.strip(), list(lines), report)
+        article = list(lines)
+        note = Note(report, article[0][0])
+        yield from checked(note, partial(_read_article, name.strip(), article))
 
 
-def _read_article(name: str, lines: list[tuple[str, str]], report: Report) -> Record:
-    start, first = lines[0]
-    if not is_pubtator(first):
-        raise DataError(f"{start}: an article must start with ID|t|TITLE, not {brief(first)}.")
+def _read_article(name: str, lines: list[tuple[str, str]], note: Note) -> Record:
+    if not is_pubtator(lines[0][1]):
+        raise DataError(f"an article must start with ID|t|TITLE, not {brief(lines[0][1])}.")
+    draft = Draft(Record("", id=name, level="entity"), note)
     passages: list[str] = []
-    mentions, links = [], []
+    mentions, related = [], set()
     for place, line in lines:
         if (passage := _PASSAGE.fullmatch(line)) and not (passages and passage[1] == "t"):
             passages.append(passage[2])
         elif mention := _MENTION.fullmatch(line):
-            mentions.append(mention)
+            mentions.append((place, mention))
         elif link := _RELATION.fullmatch(line):
-            links.append((place, link[1], link[2].strip(), link[3].strip()))
+            head, tail = link[2].strip(), link[3].strip()
+            related |= {head, tail}
+            draft.relate(head, tail, link[1], place)
             if link[4] and link[4].strip():
-                report.note("further column of a relation, such as novelty: left out", place)
+                note.at(place)("further column of a relation, such as novelty: left out")
         else:
-            raise DataError(f"{place}: expected a mention or a relation, not {brief(line)}.")
-    quotes = [(int(mention[1]), int(mention[2]), mention[3]) for mention in mentions]
-    text = " ".join(passages)
-    if any(text[begin:end] != quote for begin, end, quote in quotes):
-        text = " ".join(map(str.rstrip, passages))  # the offsets count no spaces at a line's end
-    record = Record(text, id=name, level="entity", place=start)
-    with located(start):
-        ranges = fit_quotes(record.text, quotes, partial(report.note, place=start))
-    related = {concept for _, _, *pair in links for concept in pair}
-    firsts: dict[str, int] = {}
-    for span, mention in zip(ranges, mentions):
+            reading = draft.entity if _OFFSET_FIRST.match(line) else draft.relation
+            with reading(place=place):
+                raise DataError(f"expected a mention or a relation, not {brief(line)}.")
+    # The offsets may count no spaces at a line's end.
+    draft.record.text = max(
+        (" ".join(passages), " ".join(map(str.rstrip, passages))),
+        key=lambda text: sum(text[int(m[1]) : int(m[2])] == m[3] for _, m in mentions),
+    )
+    for place, mention in mentions:
         for concept in _concepts((mention[5] or "").strip(), mention[4], related):
-            firsts.setdefault(concept, len(record.entities))
-            record.entities.append(Entity(*span, mention[4], concept, concept))
-    for place, label, head, tail in links:
-        if head and tail and head in firsts and tail in firsts:
-            record.relations.append(Link(firsts[head], firsts[tail], label))
-        else:
-            report.note("relation to a concept that the article never mentions: left out", place)
-    return record
+            with draft.entity(concept or None, mention[4], place) as add:
+                span = int(mention[1]), int(mention[2])
+                add(span, words=mention[3], kb_id=concept, cluster=concept)
+    return draft.finish()
 
 
 def _concepts(field: str, label: str, related: set[str]) -> list[str]:

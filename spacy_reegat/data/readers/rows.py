@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain, islice, repeat
 
-from ..delimited import Header, find_header, split_rows
+from ..delimited import Header, LongRow, find_header, split_rows
 from ..fields import brief
 from ..record import DataError
 from ..report import Report
@@ -27,7 +27,7 @@ def relation_header(text: str) -> Header | None:
     return find_header(lines, lambda cells: set(_columns(cells)).issuperset(REQUIRED))
 
 
-def read_rows(source: Source, report: Report) -> Iterator[tuple[str, Row]]:
+def read_rows(source: Source, report: Report) -> Iterator[tuple[str, Row] | LongRow]:
     """(place, cells by column) for each row that is not empty."""
     if (header := relation_header(source.text)) is None:
         raise DataError(f"{source.path}: no header names the columns {', '.join(REQUIRED)}.")
@@ -46,6 +46,9 @@ def read_rows(source: Source, report: Report) -> Iterator[tuple[str, Row]]:
             report.note(f"column {brief(heading)}: not read", place)
     lines.seek(0)
     for found in split_rows(lines, header, source.place):
+        if isinstance(found, LongRow):
+            yield found
+            continue
         if isinstance(found, DataError):
             raise found
         place, cells = found

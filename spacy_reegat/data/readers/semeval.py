@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
-from ..fields import brief, located
+from ..fields import brief
 from ..record import DataError, Entity, Link, Record
-from ..report import Report
+from ..report import Note, Report
 from ..source import Source
+from . import checked
 
 _SENTENCE = re.compile(r'\s*(\d{1,18})\s+"(.*)"')
+_NUMBERED = re.compile(r"\s*\d+\s")
 _TAG = re.compile(r"</?e[12]>")
 
 
@@ -17,24 +20,29 @@ def is_semeval(line: str) -> bool:
 
 
 def read_semeval(source: Source, report: Report) -> Iterator[Record]:
-    record = None
+    blocks: list[tuple[str, list[str]]] = []
     for place, line in source.lines():
-        if sentence := _SENTENCE.fullmatch(line.rstrip()):
-            if record is not None:
-                yield _labelled(record)
-            with located(place):
-                record = _read_sentence(sentence[2])
-            record.id, record.place = int(sentence[1]), place
-        elif line.lstrip().lower().startswith("comment"):
+        if line.lstrip().lower().startswith("comment"):
             continue
-        elif record is not None and not record.relations and not _TAG.search(line):
-            record.relations.append(Link(0, 1, line))
-        else:
-            raise DataError(
-                f"{place}: expected a number and a sentence in double quotes, not {brief(line)}."
-            )
-    if record is not None:
-        yield _labelled(record)
+        if not blocks or _NUMBERED.match(line) or _TAG.search(line):
+            blocks.append((place, []))
+        blocks[-1][1].append(line.rstrip())
+    for place, lines in blocks:
+        yield from checked(Note(report, place), partial(_read_block, lines))
+
+
+def _read_block(lines: list[str], note: Note) -> Record:
+    if not (sentence := _SENTENCE.fullmatch(lines[0])) or len(lines) > 2:
+        odd = brief(lines[2 if sentence else 0])
+        raise DataError(f"expected a number and a sentence in double quotes, not {odd}.")
+    record = _read_sentence(sentence[2])
+    if len(lines) == 1:
+        raise DataError(
+            "no label follows this sentence. For the test set, use TEST_FILE_FULL.TXT, which has "
+            "the labels."
+        )
+    record.id, record.relations = int(sentence[1]), [Link(0, 1, lines[1])]
+    return record
 
 
 def _read_sentence(marked: str) -> Record:
@@ -48,12 +56,3 @@ def _read_sentence(marked: str) -> Record:
     text = _TAG.sub("", marked)
     entities = [Entity(offsets[f"<{name}>"], offsets[f"</{name}>"], "") for name in ("e1", "e2")]
     return Record(text, entities, sentences=[(0, len(text))])
-
-
-def _labelled(record: Record) -> Record:
-    if not record.relations:
-        raise DataError(
-            f"{record.place}: no label follows this sentence. For the test set, use "
-            "TEST_FILE_FULL.TXT, which has the labels."
-        )
-    return record

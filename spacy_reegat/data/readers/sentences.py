@@ -1,27 +1,30 @@
 """Corpora of tokenized sentences: SpERT, OpenNRE, TACRED and FewRel."""
 
 from collections.abc import Iterator
+from functools import partial
 
+from ..draft import Draft
 from ..fields import ID, Item, expect_list, expect_row, get, get_list, located
 from ..offsets import Words
 from ..record import DataError, Entity, Link, Record
 from ..report import Note, Report
 from ..source import Source
+from . import checked
 
 
 def read_spert(item: Item, note: Note) -> Record:
     words = Words(get_list(item, "tokens", str))
-    entities = [
-        Entity(*words.range(get(span, "start", int), get(span, "end", int)), get(span, "type", str))
-        for span in get_list(item, "entities", dict)
-    ]
-    relations = [
-        Link(get(link, "head", int), get(link, "tail", int), get(link, "type", str))
-        for link in get_list(item, "relations", dict)
-    ]
-    record = Record(words.text, entities, relations, id=get(item, "orig_id", ID, None))
-    record.tokens, record.sentences = words.tokens, [(0, len(words.text))]
-    return record
+    draft = Draft(sentence(words, get(item, "orig_id", ID, None)), note)
+    for number, span in enumerate(get_list(item, "entities", dict)):
+        with draft.entity(number, span.get("type")) as add:
+            add(words.range(get(span, "start", int), get(span, "end", int)))
+    for link in get_list(item, "relations", dict):
+        draft.relate(link.get("head"), link.get("tail"), link.get("type"))
+    return draft.finish()
+
+
+def sentence(words: Words, name: str | int | None = None) -> Record:
+    return Record(words.text, id=name, tokens=words.tokens, sentences=[(0, len(words.text))])
 
 
 def read_opennre(item: Item, note: Note) -> Record:
@@ -62,14 +65,11 @@ def read_fewrel(source: Source, report: Report) -> Iterator[Record]:
             with located(start):
                 items = get_list(groups, label, dict)
             for number, item in enumerate(items, 1):
-                place = f"{source.path}, {label!r}, record {number}"
-                with located(place):
-                    record = _fewrel_record(item, label)
-                record.place = place
-                yield record
+                note = Note(report, f"{source.name}, {label!r}, record {number}")
+                yield from checked(note, partial(_fewrel_record, item, label))
 
 
-def _fewrel_record(item: Item, label: str) -> Record:
+def _fewrel_record(item: Item, label: str, note: Note) -> Record:
     """An argument lists all its mentions. The relation goes on the first, as in FewRel's code."""
     words = Words(get_list(item, "tokens", str))
     firsts, others = [], []

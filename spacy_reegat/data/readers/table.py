@@ -2,17 +2,18 @@
 
 import re
 from collections.abc import Iterator
-from functools import partial
 from typing import NamedTuple
 
-from ..counting import fit_quotes
-from ..fields import brief, located
+from ..counting import Quote, fit_quotes
+from ..delimited import LongRow
+from ..fields import brief
+from ..losses import Lost, leave_unjudged
 from ..offsets import Range
 from ..record import DataError, Entity, Link, Record
 from ..report import Note, Report
 from ..source import Source
+from .matching import occurrences
 from .rows import Row, read_rows
-from .strings import NOT_FOUND, occurrences
 
 _ROLES = ("head", "tail")
 _Rows = list[tuple[str, Row]]
@@ -22,62 +23,79 @@ class _Argument(NamedTuple):
     string: str
     label: str
     kb_id: str
-    span: Range | None = None
+    offsets: tuple[str, ...]
 
 
 def read_table(source: Source, report: Report) -> Iterator[Record]:
+    """A row that cannot be read may be of a text in one of its cells, or of the row above."""
     docs: dict[str, _Rows] = {}
-    for place, row in read_rows(source, report):
+    spoiled, text = set[str](), ""
+    for found in read_rows(source, report):
+        if isinstance(found, LongRow):
+            report.fault("row", str(found))
+            spoiled.update(cell.strip() for cell in found.cells)
+            continue
+        place, row = found
         if not (row["head"] + row["tail"]).strip():
             report.note("row with no head and no tail: left out", place)
-            continue
-        for name in ("text", *_ROLES):
-            if not row[name].strip():
-                raise DataError(f"{place}: the row has no {name}.")
-        exact = any(row.get(f"{role}_start", "").strip() for role in _ROLES)
-        docs.setdefault(row["text"] if exact else row["text"].strip(), []).append((place, row))
+        elif not row["text"].strip():
+            report.fault("row", f"{place}: the row has no text.")
+            spoiled.add(text.strip())
+        else:
+            exact = any(row.get(f"{role}_start", "").strip() for role in _ROLES)
+            text = row["text"] if exact else row["text"].strip()
+            docs.setdefault(text, []).append(found)
     for text, rows in docs.items():
-        yield _read_doc(text, rows, report)
+        record = _read_doc(text, rows, report)
+        yield leave_unjudged(record, [Lost()], [None]) if text.strip() in spoiled else record
 
 
 def _read_doc(text: str, rows: _Rows, report: Report) -> Record:
     record = Record(text, place=rows[0][0])
-    pairs = []
-    places: dict[_Argument, str] = {}
-    for place, row in rows:
-        with located(place):
-            pair = [
-                _argument(text, row, role, partial(report.note, place=place)) for role in _ROLES
-            ]
-        pairs.append(pair)
+    pairs = [[_argument(row, role) for role in _ROLES] for _, row in rows]
+    spans: dict[_Argument, list[Range]] = {}
+    errors: dict[_Argument, DataError] = {}
+    for (place, _), pair in zip(rows, pairs):
         for argument in pair:
-            places.setdefault(argument, place)
-    indices = _add_mentions(record, places, report)
+            try:
+                if argument not in spans and argument not in errors:
+                    spans[argument] = _find(text, argument, Note(report, place))
+            except DataError as error:
+                errors[argument] = error
+    indices, lost = _add_mentions(record, spans), []
     for (place, row), (head, tail) in zip(rows, pairs):
-        if head not in indices or tail not in indices:
-            report.note(NOT_FOUND, place)
+        if head in errors or tail in errors:
+            role, argument = ("head", head) if head in errors else ("tail", tail)
+            report.fault("row", f"{place}: the {role} {errors[argument]}")
+            lost.append(Lost(indices.get(head), indices.get(tail), row["label"]))
         elif not row["label"].strip():
             report.note("row with no label: read as unrelated", place)
         else:
             record.relations.append(Link(indices[head], indices[tail], row["label"]))
-    return record
+    return leave_unjudged(record, lost, {argument.label for argument in errors})
 
 
-def _argument(text: str, row: Row, role: str, note: Note) -> _Argument:
+def _argument(row: Row, role: str) -> _Argument:
     label = (row.get(f"{role}_type") or row.get(f"{role}_label", "")).strip()
-    argument = _Argument(row[role].strip(), label, row.get(f"{role}_kb_id", "").strip())
-    cells = [row.get(f"{role}_{edge}", "").strip() for edge in ("start", "end")]
-    if not any(cells):
-        return argument
-    if not all(re.fullmatch(r"\d{1,12}(\.0*)?", cell) for cell in cells):
-        raise DataError(f"{role}_start and {role}_end must be whole numbers, not {brief(cells)}.")
-    start, end = (int(float(cell)) for cell in cells)
-    return argument._replace(span=fit_quotes(text, [(start, end, row[role])], note)[0])
+    offsets = tuple(row.get(f"{role}_{edge}", "").strip() for edge in ("start", "end"))
+    return _Argument(row[role].strip(), label, row.get(f"{role}_kb_id", "").strip(), offsets)
 
 
-def _add_mentions(
-    record: Record, places: dict[_Argument, str], report: Report
-) -> dict[_Argument, int]:
+def _find(text: str, argument: _Argument, note: Note) -> list[Range]:
+    if not argument.string:
+        raise DataError("is empty.")
+    if not any(argument.offsets):
+        return occurrences(text, argument.string, note)
+    if not all(re.fullmatch(r"\d{1,12}(\.0*)?", cell) for cell in argument.offsets):
+        raise DataError(f"has offsets that are no whole numbers: {brief(argument.offsets)}.")
+    start, end = (int(float(cell)) for cell in argument.offsets)
+    (span,) = fit_quotes(text, [Quote([(start, end)], argument.string)], note)
+    if isinstance(span, DataError):
+        raise DataError(f"is misplaced: {span}")
+    return [span]
+
+
+def _add_mentions(record: Record, found: dict[_Argument, list[Range]]) -> dict[_Argument, int]:
     """Add each argument's mentions, and give the index of its first.
 
     "York" is not looked for inside a longer argument, "New York", if it also stands alone.
@@ -86,10 +104,9 @@ def _add_mentions(
     text = record.text
     mentions: dict[_Argument, list[Entity]] = {}
     longest = [0] * len(text)  # at each character, the length of the longest mention over it
-    for argument in sorted(places, key=lambda argument: -len(argument.string)):
-        note = partial(report.note, place=places[argument])
-        spans = [argument.span] if argument.span else occurrences(text, argument.string, note)
-        spans = [(s, e) for s, e in spans if max(longest[s:e]) <= e - s] or spans
+    for argument in sorted(found, key=lambda argument: -len(argument.string)):
+        spans = found[argument]
+        spans = [(s, e) for s, e in spans if max(longest[s:e], default=0) <= e - s] or spans
         for start, end in spans:
             longest[start:end] = [max(size, end - start) for size in longest[start:end]]
             cluster = text[slice(*spans[0])] if len(spans) > 1 else ""
