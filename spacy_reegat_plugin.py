@@ -1,6 +1,6 @@
-"""The `reegat_rel` factory, which every `Language()` imports.
+"""The factories, which every `Language()` imports.
 
-It stands outside the package so that merely installing spacy-reegat neither slows spaCy nor takes
+They stand outside the package so that merely installing spacy-reegat neither slows spaCy nor takes
 `doc._.relations` from another library. The package is imported when a pipe is made.
 """
 
@@ -29,6 +29,8 @@ DEFAULT_MODEL = {
         "threshold": 0.5,
         "spans_key": None,
         "attribute": "relations",
+        "schema": None,
+        "references": None,
         "candidates": {"@misc": "spacy-reegat.NearbyPairs.v1"},
         "max_sentence_gap": None,
         "max_distance": None,
@@ -52,6 +54,8 @@ def make_relation_extractor(
     threshold: float,
     spans_key: str | None,
     attribute: str,
+    schema: dict[str, Any] | list[str] | None,
+    references: str | None,
     candidates: Callable[..., Any],
     max_sentence_gap: int | None,
     max_distance: int | None,
@@ -72,11 +76,14 @@ def make_relation_extractor(
             stacklevel=2,
         )
     return RelationExtractor(
-        nlp.vocab,
+        nlp,
         model,
         name,
         threshold=threshold,
         spans_key=spans_key,
+        attribute=attribute,
+        schema=schema,
+        references=references,  # type: ignore[arg-type]
         candidates=candidates,
         overrides={
             "max_sentence_gap": max_sentence_gap,
@@ -89,6 +96,24 @@ def make_relation_extractor(
         expects_entities=not _has_foreign_component(nlp),
         ready_made=nlp.lang == "en" and same_settings(model, default),
     )
+
+
+@Language.factory(
+    "reegat_ner",
+    assigns=["doc.ents", "token.ent_iob", "token.ent_type"],
+    default_config={
+        "model": {
+            "@architectures": "spacy-reegat.SpanModel.v1",
+            "tok2vec": {"@architectures": "spacy-reegat.Encoder.v1"},
+        },
+        "threshold": 0.5,
+    },
+    default_score_weights={"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},
+)
+def make_entity_finder(nlp: Language, name: str, model: Model, threshold: float) -> TrainablePipe:
+    from spacy_reegat.pipeline.entities import EntityFinder
+
+    return EntityFinder(nlp, model, name, threshold=threshold)
 
 
 @Language.factory("reegat_sents", assigns=["token.is_sent_start", "doc.sents"])

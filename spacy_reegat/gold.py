@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Hashable, Iterable
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 from spacy.tokens import Doc, Span
 
@@ -116,7 +116,7 @@ class Gold:
     """
 
     def __init__(self, doc: Doc, spans_key: str | None = None, attribute: str = ATTRIBUTE) -> None:
-        self.doc = doc
+        self.doc, self.attribute = doc, attribute
         self.entities = gold_entities(doc, spans_key)
         self.relations = get_relations(doc, attribute)
         self.level = get_level(doc)
@@ -143,11 +143,15 @@ class Gold:
             return offsets(span)
         if self.level == "entity":
             return span.id_
-        return span.id_, bisect_right(self._sentence_starts, span.start)
+        return span.id_, bisect_right(self._sentence_starts, span.start_char)
 
     @cached_property
     def _sentence_starts(self) -> list[int]:
-        return sentence_bounds(self.doc).tolist()
+        return [self.doc[start].idx for start in sentence_bounds(self.doc)[:-1].tolist()]
+
+    @cached_property
+    def _in_sentences(self) -> set[Hashable]:
+        return {self.identity(entity) for entity in self.entities if entity.id}
 
     @property
     def judges_references(self) -> bool:
@@ -161,13 +165,20 @@ class Gold:
         has_label = self.labels is None or fact[2] in self.labels
         return fact in self.facts or (has_label and fact[:2] not in self.unjudged)
 
-    def match(self, span: Span, *, strict: bool = True) -> list[Hashable]:
+    def match(
+        self, span: Span, *, strict: bool = True, evidence: Span | None = None
+    ) -> list[Hashable]:
         """The identities of a predicted span; if it is no gold mention, one that no fact has.
 
-        `strict` also wants the right entity type, where relations join mentions.
+        `strict` also wants the right entity type, where relations join mentions. Where they join
+        the entities of a sentence, that is the sentence of the `evidence`.
         """
         if self.level != "mention":
-            return self.identities.get(offsets(span), [("text", span.text)])
+            found: list[Any] = self.identities.get(offsets(span), [("text", span.text)])
+            if self.level == "entity" or evidence is None:
+                return found
+            sentence = bisect_right(self._sentence_starts, evidence.start_char)
+            return [(key[0], sentence) if key in self._in_sentences else key for key in found]
         if strict and (offsets(span), span.label_) not in self._typed:
             return [(offsets(span), span.label_)]
         return [offsets(span)]

@@ -16,8 +16,10 @@ from spacy_reegat import Relation
 from spacy_reegat.data import Entity, Link, Record
 from spacy_reegat.gold import Gold
 from spacy_reegat.layers.optimizer import FusedAdamW
+from spacy_reegat.nn.loss import cross_entropy, pool_bags
 from spacy_reegat.pairs.candidates import Reach, nearby_pairs
 from spacy_reegat.pairs.targets import GoldMentions, Targets
+from spacy_reegat.pairs.windows import Window
 
 
 def learned(nlp, records):
@@ -36,7 +38,7 @@ def test_pairs_across_sentences(encoder):
     nlp = toy.pipeline(encoder, model={"mark_entities": True})
     records = [record("Ada is in. Bob joined Acme.", (0, "sued", 2))]
     assert learned(nlp, records) == [[("Ada", "sued", "Acme")]]
-    assert nlp.get_pipe("reegat_rel").reach == Reach(1, 64)
+    assert nlp.get_pipe("reegat_rel").reach == Reach(1, 64, cross_paragraphs=False)
 
 
 def test_nested_entities_from_a_span_group(encoder):
@@ -50,11 +52,12 @@ def loss_of(item, logits, binary=False):
     (example,) = toy.examples(spacy.blank("en"), [item])
     mentions = GoldMentions(example.predicted, Gold(example.reference))
     pairs = mentions.judged(nearby_pairs(mentions, Reach(0, 64)))
-    targets = Targets(["a", "b"])
-    targets.add(mentions, pairs)
-    rows = np.array([logits(*pair) for pair in pairs.tolist()], dtype="float32")
-    loss, gradient = targets.loss(rows, binary=binary)
-    return loss, dict(zip(map(tuple, pairs.tolist()), gradient))
+    targets = Targets(["a", "b"], [Window(mentions, 0, len(mentions), pairs)])
+    rows, bags, truth, judged, _ = map(torch.from_numpy, targets.arrays())
+    scores = torch.tensor([logits(*pair) for pair in pairs.tolist()]).float().requires_grad_()
+    loss = cross_entropy(pool_bags(scores[rows], bags, len(truth)), truth, judged, binary=binary)
+    loss.backward()
+    return loss.item(), dict(zip(map(tuple, pairs.tolist()), scores.grad.numpy()))
 
 
 @pytest.mark.parametrize("binary", [False, True])
@@ -87,6 +90,34 @@ def test_one_mention_pair_satisfies_a_relation_between_entities():
 
     assert loss_of(item, logits)[0] == pytest.approx(0, abs=1e-4)
     assert loss_of(replace(item, level="mention"), logits)[0] > 30
+
+
+def test_the_mentions_of_an_entity_share_the_gradient_by_softmax():
+    item = record("Ada sued Ada of Acme", (0, "a", 2), level="entity")
+    item.entities = [replace(e, cluster=item.text[e.start : e.end]) for e in item.entities]
+    _, gradient = loss_of(item, lambda head, tail: [np.log(3) * head - np.log(3), 0], binary=True)
+    assert [gradient[0, 2][0], gradient[1, 2][0]] == pytest.approx([-0.5 / 4, -0.5 * 3 / 4])
+
+
+def test_a_relation_of_a_sentence_is_false_in_the_next():
+    item = record("Ada joined Acme. Ada sued Acme.", (0, "a", 1), level="sentence")
+    item.entities = [replace(e, cluster=item.text[e.start : e.end]) for e in item.entities]
+    _, gradient = loss_of(item, lambda head, tail: [0, 0], binary=True)
+    assert gradient[0, 1][0] < 0 < gradient[2, 3][0]
+
+
+@pytest.mark.parametrize("binary", [False, True])
+def test_an_unjudged_label_is_no_negative(binary):
+    item = record("Ada of Acme", judged_labels=["a"])
+    assert loss_of(item, lambda head, tail: [-20, 20], binary)[0] == pytest.approx(0, abs=1e-4)
+    assert loss_of(item, lambda head, tail: [20, -20], binary)[0] > 30
+
+
+@pytest.mark.parametrize("binary", [False, True])
+def test_an_unjudged_pair_is_no_negative(binary):
+    item = record("Ada of Acme", unjudged=[(0, 1)])
+    _, gradient = loss_of(item, lambda head, tail: [1, 1], binary)
+    assert np.abs(gradient[0, 1]).max() < 1e-6 < gradient[1, 0].min()
 
 
 def test_data_without_relations_is_named(encoder):

@@ -237,7 +237,7 @@ def replace_text(old, new):
         ("tok2vec/model", lambda p: p.write_bytes(p.read_bytes()[:9999]), "file is damaged"),
         ("reegat_rel/model", lambda p: p.write_bytes(b""), "file is damaged"),
         ("tok2vec/model", flip_a_weight, "do not match their checksum"),
-        ("reegat_rel/model", replace_text(b"version\x01", b"version\x02"), "Upgrade spacy-reegat"),
+        ("reegat_rel/model", replace_text(b"version\x02", b"version\x03"), "Upgrade spacy-reegat"),
         ("reegat_rel/cfg", lambda p: p.unlink(), "does not fit its model"),
         ("config.cfg", replace_text(b"width = 16", b"width = 18"), "does not fit config.cfg"),
     ],

@@ -61,13 +61,18 @@ def test_initializing_leaves_the_ready_made_weights(encoder, monkeypatch):
     assert layer.get_dim("nO") == 32 and pipe.reach.max_sentence_gap == 0
 
 
-def test_another_model_or_a_new_label_means_untrained():
-    changed, labelled = on_rules(model={"width": 128}), on_rules()
-    labelled.get_pipe("reegat_rel").add_label("knows")
-    for nlp in (changed, labelled):
-        with pytest.raises(ValueError, match="untrained"):
-            nlp(TEXT)
-    assert labelled.get_pipe("reegat_rel").labels == ("knows",)
+def test_another_model_means_untrained():
+    with pytest.raises(ValueError, match="untrained"):
+        on_rules(model={"width": 128})(TEXT)
+
+
+def test_it_stays_ready_made_through_a_known_label_a_failed_start_and_a_batch_size(added):
+    nlp = on_rules(model={"tok2vec": {"batch_pieces": 256}})
+    pipe = nlp.get_pipe("reegat_rel")
+    assert pipe.add_label("employer") == 0
+    with pytest.raises(ValueError, match="Unknown relation label"):
+        pipe.initialize(lambda: toy.examples(nlp, toy.corpus()), labels=["other"])
+    assert toy.triples(nlp(TEXT)) == toy.triples(added(TEXT)) != []
 
 
 def test_training_can_start_from_it_with_new_labels(added):

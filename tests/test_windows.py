@@ -48,7 +48,7 @@ def test_each_pair_is_inside_exactly_one_window(found, gap, size):
     for window in made:
         assert window.start <= found.start[window.pairs].min()
         assert found.end[window.pairs].max() <= window.end
-        assert gap or len(window.bounds()) == 2
+        assert gap or len(window.token_bounds()) == 2
 
 
 def test_too_many_pairs_are_refused():

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
 from spacy.tokens import Doc, Span
 
@@ -74,11 +75,57 @@ def has_relations(doc: Doc) -> bool:
 
 
 def register_attribute(name: str) -> bool:
-    """Offer the relations as `doc._.<name>`. False if another library holds that name."""
+    """Offer the relations as `doc._.<name>`, and for `Doc.to_json` as `doc._.<name>_json`.
+
+    False if another library holds that name.
+    """
     if not Doc.has_extension(name):
         getter = partial(get_relations, attribute=name)
         Doc.set_extension(name, getter=getter, setter=partial(set_relations, attribute=name))
+        Doc.set_extension(
+            f"{name}_json",
+            getter=partial(_get_json, attribute=name),
+            setter=partial(_set_json, attribute=name),
+            force=True,
+        )
     return getattr(Doc.get_extension(name)[2], "func", None) is get_relations
+
+
+def _get_json(doc: Doc, attribute: str) -> list[dict[str, Any]]:
+    def fields(span: Span) -> dict[str, Any]:
+        names = {"label": span.label_, "kb_id": span.kb_id_, "id": span.id_}
+        return {
+            "start": span.start_char,
+            "end": span.end_char,
+            **{k: v for k, v in names.items() if v},
+        }
+
+    return [
+        {"head": fields(r.head), "tail": fields(r.tail), "label": r.label, "score": r.score}
+        | ({} if r.evidence is None else {"evidence": fields(r.evidence)})
+        for r in get_relations(doc, attribute)
+    ]
+
+
+def _set_json(doc: Doc, items: Iterable[dict[str, Any]], attribute: str) -> None:
+    def span(item: dict[str, Any]) -> Any:
+        label, kb_id, span_id = (item.get(key, "") for key in ("label", "kb_id", "id"))
+        found = doc.char_span(item["start"], item["end"], label, kb_id, span_id=span_id)
+        if found is None:
+            raise ValueError(f"The doc has no tokens from {item['start']} to {item['end']}.")
+        return found
+
+    relations = [
+        Relation(
+            span(x["head"]),
+            span(x["tail"]),
+            x["label"],
+            x.get("score", 1.0),
+            span(x["evidence"]) if "evidence" in x else None,
+        )
+        for x in items
+    ]
+    set_relations(doc, relations, attribute)
 
 
 def _table(attribute: str) -> str:

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import pairwise
 from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 import torch
@@ -11,9 +13,10 @@ from spacy.tokens import Doc
 from thinc.api import Model, torch2xp, xp2torch
 from thinc.types import Floats2d
 
-from ..doc.sentences import sentence_bounds
+from ..doc.sentences import paragraph_bounds, sentence_bounds
 from ..nn.int8 import Int8Transformer
 from ..nn.transformer import Transformer, WordEncoder
+from ..pairs.candidates import Reach
 from . import shipped
 from .batching import padded_batches
 from .pieces import Passage, Piecer
@@ -21,6 +24,7 @@ from .shim import CheckedModel, TorchShim
 
 NAME = "reegat_encoder"
 
+_MADE: WeakValueDictionary[tuple[int, int], Any] = WeakValueDictionary()
 _MINILM_SIZE = 6 * 384
 _MINILM_LEARN_RATE_SCALE = 0.3
 
@@ -31,13 +35,18 @@ class EncoderShim(TorchShim):
     def __init__(self, settings: dict[str, Any]) -> None:
         super().__init__(mixed_precision=settings["mixed_precision"])
         self.settings = settings
+        self.saves = 0
+
+    def to_bytes(self) -> bytes:
+        self.saves += 1
+        return super().to_bytes()
 
     def download(self) -> None:
         from transformers import AutoTokenizer
 
         name = self.settings["name"]
         if name == shipped.NAME:
-            self.from_bytes(shipped.shim_bytes("tok2vec"))
+            self.from_bytes(shipped.saved_shims("tok2vec")[0])
             return
         with _quiet_transformers():
             transformer = Transformer.from_pretrained(name)
@@ -140,18 +149,28 @@ def get_shim(model: Model) -> EncoderShim:
     return shim
 
 
-def join_sentences(model: Model, join: bool) -> None:
-    """Say whether a shared encoder fills a window with several sentences, or reads each alone."""
+def join_sentences(model: Model, reach: Reach) -> None:
+    """A shared encoder reads together what a pair may span: a sentence, a paragraph, or a doc."""
     if model.name == NAME:
-        get_shim(model).cfg["join_sentences"] = join
+        get_shim(model).cfg["join_sentences"] = reach.max_sentence_gap > 0
+        get_shim(model).cfg["join_paragraphs"] = reach.cross_paragraphs
+
+
+def has_made(model: Model, vectors: Any) -> bool:
+    """Whether this very array is the encoder's output for a doc."""
+    return _MADE.get((model.id, id(vectors))) is vectors
 
 
 def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats2d], Callable]:
-    join = get_shim(model).cfg.get("join_sentences")
+    cfg = get_shim(model).cfg
     passages = []
     for doc in filter(len, docs):
         bounds = sentence_bounds(doc)
-        parts = [bounds] if join else [bounds[i : i + 2] for i in range(len(bounds) - 1)]
+        cuts = np.arange(len(bounds))
+        if cfg.get("join_sentences"):
+            whole = [0, len(doc)] if cfg.get("join_paragraphs", True) else paragraph_bounds(doc)
+            cuts = cuts[np.isin(bounds, whole)]
+        parts = [bounds[first : last + 1] for first, last in pairwise(cuts.tolist())]
         passages += [Passage(doc, part) for part in parts]
     if not passages:
         return [model.ops.alloc2f(0, model.get_dim("nO")) for _ in docs], lambda _: []
@@ -163,7 +182,9 @@ def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats
 
     # Copies, so that a doc's tensor does not keep its whole batch alive.
     split = model.ops.xp.split(words, np.cumsum([len(doc) for doc in docs])[:-1].tolist())
-    return [part.copy() for part in split] if len(docs) > 1 else split, backprop
+    split = [part.copy() for part in split] if len(docs) > 1 else split
+    _MADE.update({(model.id, id(part)): part for part in split})
+    return split, backprop
 
 
 def _initialize(model: Model, X: list[Doc] | None = None, Y: Any = None) -> None:

@@ -4,27 +4,33 @@ import srsly
 from thinc.api import Model
 
 from ..nn.weights import read_weights
-from .shipped import shim_bytes
+from .shipped import saved_shims
 
-_SPECIFIC = ("relations", "head.output", "head.features.type_embedding")
+_SPECIFIC = ("relations", "wordings", "head.output", "head.features.type_embedding")
+_FREE = {"batch_pieces", "max_pieces", "learn_rate_scale", "mixed_precision"}
 
 
 def same_settings(first: Model, second: Model) -> bool:
+    """Whether the same weights serve both. Some settings only say how a model is run."""
+
     def describe(model: Model) -> str:
-        return repr([(n.name, [vars(s).get("settings") for s in n.shims]) for n in model.walk()])
+        settings = (vars(s).get("settings", {}) for node in model.walk() for s in node.shims)
+        fixed = [{key: item[key] for key in item if key not in _FREE} for item in settings]
+        return repr(([node.name for node in model.walk()], fixed))
 
     return describe(first) == describe(second)
 
 
 def load_ready_made(model: Model) -> None:
     """Fill a model that has the default settings."""
-    model.get_ref("tok2vec").shims[0].from_bytes(shim_bytes("tok2vec"))
-    model.shims[0].from_bytes(shim_bytes("reegat_rel"))
+    for node, component in ((model.get_ref("tok2vec"), "tok2vec"), (model, "reegat_rel")):
+        for shim, data in zip(node.shims, saved_shims(component)):
+            shim.from_bytes(data)
 
 
 def start_from_ready_made(model: Model) -> None:
     """Copy the weights that fit, but for those that belong to the ready-made labels and types."""
-    source = read_weights(srsly.msgpack_loads(shim_bytes("reegat_rel"))["weights"])
+    source = read_weights(srsly.msgpack_loads(saved_shims("reegat_rel")[0])["weights"])
     own = model.shims[0].module.state_dict()  # type: ignore[attr-defined]
     for name, tensor in source.items():
         if not name.startswith(_SPECIFIC) and name in own and own[name].shape == tensor.shape:

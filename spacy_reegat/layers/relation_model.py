@@ -1,7 +1,6 @@
-"""The thinc model of the pipe: any tok2vec, then the torch network."""
+"""The thinc model of the relation pipe: any tok2vec, then the torch network."""
 
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,34 +8,36 @@ import numpy as np
 import torch
 from spacy import registry
 from spacy.tokens import Doc
-from spacy.training.batchers import minibatch_by_words
-from thinc.api import Model, torch2xp, xp2torch
+from thinc.api import Model, xp2torch
 from thinc.types import Floats2d
+from torch import Tensor
 
+from ..nn.loss import cross_entropy, pool_bags
 from ..nn.network import PartBuilder, RelationNetwork
+from ..pairs.targets import Targets
 from ..pairs.windows import Window
 from . import encoder
 from .collation import collate, window_rows
-from .shim import CheckedModel, TorchShim
-from .word_vectors import Reader, make_reader
+from .references import References
+from .shim import TorchShim
+from .span_model import reading_model
+from .word_vectors import WordVectors
 
-_WORDS_PER_PART = 8192
-
-
-@dataclass(frozen=True)
-class Batch:
-    """All the docs of a batch, as listeners need them, and the windows that have pairs."""
-
-    docs: list[Doc]
-    windows: list[Window]
+_TEXT_LOSS_WEIGHT = 0.5
 
 
 @dataclass(frozen=True)
-class Schema:
-    """What initialization needs from the data. `names` has a doc of each label's words."""
+class Setup:
+    """What initialization needs from the data.
+
+    `names` has a doc of each label's words. For a model that scores labels by their text, `texts`
+    has the wordings of each label and then of those that are only ever scored that way.
+    """
 
     names: list[Doc]
     types: list[str]
+    texts: list[list[Doc]]
+    references: bool
 
 
 class NetworkShim(TorchShim):
@@ -49,8 +50,47 @@ class NetworkShim(TorchShim):
             input_width=self.cfg["input_width"],
             labels=self.cfg["labels"],
             types=len(self.cfg["types"]),
+            wordings=self.cfg.get("wordings"),
             **{key: self.settings[key] for key in ("width", "graph", "head")},
         )
+
+    def score(
+        self,
+        vectors: WordVectors,
+        windows: Sequence[Window],
+        texts: Tensor | None = None,
+        dropout: float | None = None,
+    ) -> Tensor:
+        """The logits of the windows' pairs: for the trained labels, then for each of `texts`."""
+        lengths = np.array([len(window) for window in windows])
+        firsts = None
+        if vectors.tok2vec.name == encoder.NAME and not vectors.has_read_docs:
+            words, firsts = vectors.of_windows(windows, marks=self.settings["mark_entities"])
+        else:
+            words = vectors.of_tokens([(window.mentions.doc, window.tokens) for window in windows])
+        if firsts is None or not self.cfg["first_token"]:
+            firsts = torch.segment_reduce(words, "mean", lengths=self.tensor(lengths))
+        types = {name: index + 1 for index, name in enumerate(self.cfg["types"])}
+        entities, pairs = zip(*(window_rows(window, types) for window in windows))
+        batches, order = collate(lengths, entities, pairs, self.tensor)
+        is_train = vectors.is_train
+        return self.run(words, firsts, batches, texts, is_train=is_train, dropout=dropout)[order]
+
+    def loss(
+        self, vectors: WordVectors, targets: Targets, dropout: float | None, *, binary: bool
+    ) -> Tensor:
+        """A model that reads label texts also learns every judged label by its text."""
+        if not targets.windows:
+            return torch.zeros((), device=self.device)
+        rows, bags, truth, judged, text_labels = map(self.tensor, targets.arrays())
+        texts = self.module.draw_texts(text_labels) if self.cfg.get("wordings") else None
+        logits = self.score(vectors, targets.windows, texts, dropout)
+        pooled, count = pool_bags(logits[rows], bags, len(truth)), self.cfg["labels"]
+        loss = cross_entropy(pooled[:, :count], truth[:, :count], judged[:, :count], binary=binary)
+        if texts is None:
+            return loss
+        by_text = pooled[:, count:], truth[:, text_labels], judged[:, text_labels]
+        return loss + _TEXT_LOSS_WEIGHT * cross_entropy(*by_text, binary=True)
 
 
 @registry.architectures("spacy-reegat.RelationModel.v1")
@@ -63,7 +103,7 @@ def build_relation_model(
     entity_types: bool = True,
     mark_entities: bool = False,
     mixed_precision: bool = True,
-) -> Model[Batch, Floats2d]:
+) -> Model[list[Doc], WordVectors]:
     if mark_entities and tok2vec.name != encoder.NAME:
         raise ValueError("mark_entities needs spacy-reegat.Encoder.v1 as the model's own tok2vec.")
     settings = {
@@ -75,15 +115,8 @@ def build_relation_model(
         "mark_entities": mark_entities,
         "mixed_precision": mixed_precision,
     }
-    return CheckedModel(
-        "reegat",
-        _forward,
-        init=_initialize,
-        layers=[tok2vec],
-        refs={"tok2vec": tok2vec},
-        attrs={"dropout_rate": None},
-        shims=[NetworkShim(settings)],
-    )
+    shims = [NetworkShim(settings), *References.make_shims(mixed_precision=mixed_precision)]
+    return reading_model("reegat", tok2vec, shims, _initialize)
 
 
 def get_shim(model: Model) -> NetworkShim:
@@ -92,68 +125,36 @@ def get_shim(model: Model) -> NetworkShim:
     return shim
 
 
-def label_words(label: str) -> str:
-    """'Located_In' and 'locatedIn' both give 'located in'."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", label)
-    return spaced.strip().lower() or label
+def get_references(model: Model) -> References | None:
+    references = References(*model.shims[1:])  # type: ignore[arg-type]
+    return references if references.ranker.is_ready else None
 
 
-def predict_in_parts(model: Model, batch: Batch) -> Iterator[tuple[list[Window], Floats2d]]:
-    """Yield some windows at a time with their logits, so that a long doc takes little memory."""
-    if batch.windows:
-        read = _reader(model, batch.docs, is_train=False)
-        for windows in minibatch_by_words(batch.windows, _WORDS_PER_PART):
-            words, firsts, _ = read(windows)
-            yield windows, _score(model, windows, words, firsts, is_train=False)[0]
+def mean_vectors(tok2vec: Model, docs: Sequence[Doc]) -> Tensor:
+    """The vectors of labels' texts: the mean of their words."""
+    means = [words.mean(0) for words in tok2vec.predict(docs)]
+    return xp2torch(tok2vec.ops.xp.stack(means)).cpu()
 
 
-def _forward(model: Model, batch: Batch, is_train: bool) -> tuple[Floats2d, Callable]:
-    words, firsts, backprop_words = _reader(model, batch.docs, is_train)(batch.windows)
-    if not batch.windows:
-        # The shared encoder's backward pass waits for its last listener.
-        return model.ops.alloc2f(0, get_shim(model).cfg["labels"]), lambda _: backprop_words(None)
-    logits, backprop_logits = _score(model, batch.windows, words, firsts, is_train)
-    return logits, lambda d_logits: backprop_words(*backprop_logits(d_logits))
-
-
-def _reader(model: Model, docs: list[Doc], is_train: bool) -> Reader:
-    marks = get_shim(model).settings["mark_entities"]
-    return make_reader(model.get_ref("tok2vec"), docs, is_train=is_train, mark_entities=marks)
-
-
-def _score(
-    model: Model, windows: list[Window], words: Any, firsts: Any, is_train: bool
-) -> tuple[Floats2d, Callable]:
-    shim = get_shim(model)
-    types = {name: index + 1 for index, name in enumerate(shim.cfg["types"])}
-    lengths = np.array([len(window) for window in windows])
-    entities, pairs = zip(*(window_rows(window, types) for window in windows))
-    batches, order = collate(lengths, entities, pairs, shim.tensor)
-    arrays = (words, firsts) if shim.cfg["first_token"] else (words,)
-    inputs = [xp2torch(array, is_train, shim.device) for array in arrays]
-    means = () if len(inputs) > 1 else inputs[0].split(lengths.tolist())
-    first_tokens = torch.stack([window.mean(0) for window in means]) if means else inputs[1]
-    dropout = model.attrs["dropout_rate"]
-    logits = shim.run(inputs[0], first_tokens, batches, is_train=is_train, dropout=dropout)[order]
-
-    def backprop(d_logits: Floats2d) -> list[Any]:
-        logits.backward(xp2torch(d_logits, device=shim.device))
-        return [torch2xp(tensor.grad, ops=model.ops) for tensor in inputs]  # type: ignore[arg-type]
-
-    return torch2xp(logits, ops=model.ops), backprop  # type: ignore[return-value]
-
-
-def _initialize(model: Model, X: Batch, Y: Schema) -> None:
+def _initialize(model: Model, X: list[Doc], Y: Setup) -> None:
     tok2vec, shim = model.get_ref("tok2vec"), get_shim(model)
-    tok2vec.initialize(X=X.docs)
-    names = model.ops.xp.stack([words.mean(0) for words in tok2vec.predict(Y.names)])
+    if Y.references and shim.settings["mark_entities"]:
+        raise ValueError("A model with mark_entities cannot learn references.")
+    tok2vec.initialize(X=X)
+    names = mean_vectors(tok2vec, Y.names)
     shim.cfg = {
         "input_width": names.shape[1],
         "labels": len(names),
-        "first_token": tok2vec.name == encoder.NAME,
+        "first_token": tok2vec.name == encoder.NAME and not Y.references,
         "types": Y.types if shim.settings["entity_types"] else [],
     }
+    if Y.texts:
+        shim.cfg["wordings"] = [len(Y.texts), len(Y.texts[0])]
     network = shim.build()
+    if Y.texts:
+        vectors = mean_vectors(tok2vec, [doc for docs in Y.texts for doc in docs])
+        network.wordings = vectors.unflatten(0, shim.cfg["wordings"])
     if shim.settings["label_names"] and len(names) > 1:
-        network.start_relations_from(xp2torch(names).cpu())
+        network.start_relations_from(names)
     shim.module = network
+    References(*model.shims[1:]).initialize(names.shape[1] if Y.references else None)  # type: ignore[arg-type]

@@ -19,7 +19,7 @@ from ..nn.kernels import has_quick_bfloat16, use_quick_kernels
 from ..nn.weights import dump_weights, read_weights
 from .optimizer import FusedAdamW
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class CheckedModel(Model):
@@ -93,6 +93,8 @@ class TorchShim(Shim):
                 module.eval()
 
     def finish_update(self, optimizer: Optimizer) -> None:
+        if not self.is_ready:
+            return
         if self._optimizer is None or self._optimizer.source is not optimizer:
             self._optimizer = FusedAdamW(self.module, optimizer)
         self._optimizer.step(self.learn_rate_scale)

@@ -9,6 +9,6 @@ NAME = "ready-made"
 """As an encoder's name, stands for this pipeline's encoder."""
 
 
-def shim_bytes(component: str) -> bytes:
-    """The saved torch module of a component, which is in its model's first node."""
-    return srsly.msgpack_loads((PATH / component / "model").read_bytes())["shims"][0][0]
+def saved_shims(component: str) -> list[bytes]:
+    """The saved torch modules of a component, which are in its model's first node."""
+    return srsly.msgpack_loads((PATH / component / "model").read_bytes())["shims"][0]

@@ -1,53 +1,72 @@
-"""The word vectors of windows, from the package's encoder or from any other tok2vec."""
+"""The word vectors of a batch of docs, from the package's encoder or from any other tok2vec."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any
 
+import numpy as np
+import torch
 from spacy.tokens import Doc
-from thinc.api import Model
+from thinc.api import Model, torch2xp, xp2torch
+from torch import Tensor
 
+from ..doc.words import Ints
 from ..pairs.windows import Window
 from . import encoder
 from .pieces import Passage
 
-Reader = Callable[[list[Window]], tuple[Any, Any, Callable[..., None]]]
-"""Gives the windows' word vectors in one array, their first tokens if the tok2vec has any, and
-the backward pass."""
 
+class WordVectors:
+    """Gives vectors as tensors that collect their gradients, and hands those to the tok2vec."""
 
-def make_reader(tok2vec: Model, docs: list[Doc], *, is_train: bool, mark_entities: bool) -> Reader:
-    """The package's encoder reads only the windows. Any other tok2vec reads all the docs, once."""
-    if tok2vec.name != encoder.NAME:
-        return _slicing_reader(tok2vec, docs, is_train)
+    def __init__(self, tok2vec: Model, docs: list[Doc], is_train: bool, device: Any) -> None:
+        self.tok2vec, self.docs, self.is_train, self.device = tok2vec, docs, is_train, device
+        self._backprops: list[Callable[[], Any]] = []
 
-    def read(windows: list[Window]) -> Any:
-        if not windows:
-            return None, None, lambda _: None
+    @property
+    def has_read_docs(self) -> bool:
+        return "_whole" in vars(self)
+
+    def of_tokens(self, parts: Sequence[tuple[Doc, Ints]]) -> Tensor:
+        """The vectors of some tokens of each doc, in one tensor. It reads the whole docs, once."""
+        vectors, starts = self._whole
+        return self._rows(vectors, [tokens + starts[id(doc)] for doc, tokens in parts])
+
+    def of_windows(self, windows: Sequence[Window], *, marks: bool) -> tuple[Tensor, Tensor]:
+        """The package's encoder reads just these. Returns their words and their first tokens."""
         passages = [
-            Passage(w.mentions.doc, w.bounds(), w.ranges().T.tolist() if mark_entities else ())
+            Passage(w.mentions.doc, w.token_bounds(), w.token_ranges() if marks else ())
             for w in windows
         ]
-        return encoder.encode(tok2vec, passages, is_train)
+        *arrays, backprop = encoder.encode(self.tok2vec, passages, self.is_train)
+        tokens, firsts = (xp2torch(array, self.is_train, self.device) for array in arrays)
+        self._backprops.append(lambda: backprop(self._gradient(tokens), self._gradient(firsts)))
+        lengths = np.array([passage.bounds[-1] - passage.bounds[0] for passage in passages])
+        starts = np.cumsum(lengths) - lengths
+        rows = [w.tokens - w.tokens[0] + start for w, start in zip(windows, starts)]
+        return self._rows(tokens, rows), firsts
 
-    return read
+    def backprop(self, loss: Tensor) -> None:
+        if loss.requires_grad:
+            loss.backward()
+        if self.tok2vec.name != encoder.NAME:
+            _ = self._whole  # a shared encoder's backward pass waits for its last listener
+        for backprop in self._backprops:
+            backprop()
 
+    @cached_property
+    def _whole(self) -> tuple[Tensor, dict[int, int]]:
+        arrays, backprop = self.tok2vec(self.docs, self.is_train)
+        ops, ends = self.tok2vec.ops, np.cumsum([len(doc) for doc in self.docs]).tolist()
+        filled = [ops.asarray(array) for array in arrays if len(array)]
+        joined = filled[0] if len(filled) == 1 else ops.xp.concatenate(filled)
+        vectors = xp2torch(joined, self.is_train, self.device)
+        self._backprops.append(lambda: backprop(ops.xp.split(self._gradient(vectors), ends[:-1])))
+        return vectors, {id(doc): end - len(doc) for doc, end in zip(self.docs, ends)}
 
-def _slicing_reader(tok2vec: Model, docs: list[Doc], is_train: bool) -> Reader:
-    vectors, backprop_docs = tok2vec(docs, is_train)
-    index, xp = {id(doc): i for i, doc in enumerate(docs)}, tok2vec.ops.xp
+    def _rows(self, vectors: Tensor, rows: Sequence[Ints]) -> Tensor:
+        return vectors.index_select(0, torch.from_numpy(np.concatenate(rows)).to(self.device))
 
-    def read(windows: list[Window]) -> Any:
-        places = [(index[id(w.mentions.doc)], w.start, w.end) for w in windows]
-
-        def backprop(d_words: Any) -> None:
-            d_vectors = [xp.zeros_like(doc_vectors) for doc_vectors in vectors]
-            offset = 0
-            for doc, start, end in places:
-                d_vectors[doc][start:end] += d_words[offset : offset + end - start]
-                offset += end - start
-            backprop_docs(d_vectors)
-
-        parts = [tok2vec.ops.asarray(vectors[doc][start:end]) for doc, start, end in places]
-        return xp.concatenate(parts) if parts else None, None, backprop
-
-    return read
+    def _gradient(self, tensor: Tensor) -> Any:
+        gradient = torch.zeros_like(tensor) if tensor.grad is None else tensor.grad
+        return torch2xp(gradient, ops=self.tok2vec.ops)

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 PAIRS_PER_CHUNK = 2048
+_ROWS_PER_BLOCK = 32
 
 
 @dataclass(frozen=True)
@@ -62,20 +63,29 @@ class WindowBatch:
 @dataclass(frozen=True)
 class Graph:
     """The graph's output: first (windows, width), words (windows, length, width) with their mask,
-    and relations (windows, labels, width).
+    and relations (windows or 1, labels, width).
+
+    To score labels by their `texts` (texts, input width), it also has the words as `encoded`.
     """
 
     first: Tensor
     words: Tensor
     mask: Tensor
     relations: Tensor
+    texts: Tensor | None = None
+    encoded: Tensor | None = None
 
 
 def multiply_by_window(rows: Tensor, window: Tensor, matrices: Tensor) -> Tensor:
-    """`rows[i, g] @ matrices[window[i], g]` for a sorted `window`, without copying the matrices."""
-    low, high = int(window[0]), int(window[-1]) + 1
+    """`rows[i, g] @ matrices[window[i], g]` for a sorted `window`.
+
+    Each window's rows are padded to whole blocks, so one crowded window does not pad the others.
+    """
     slot = torch.arange(len(window), device=window.device) - torch.searchsorted(window, window)
-    padded = rows.new_zeros(high - low, int(slot.max()) + 1, *rows.shape[1:])
-    padded[window - low, slot] = rows
-    product = padded.transpose(1, 2) @ matrices[low:high]
-    return product.transpose(1, 2)[window - low, slot]
+    size = min(int(slot.max()) + 1, _ROWS_PER_BLOCK)
+    opens = slot % size == 0
+    place = (opens.cumsum(0) - 1) * size + slot % size
+    owners = window[opens]
+    padded = rows.new_zeros(len(owners) * size, *rows.shape[1:]).index_copy_(0, place, rows)
+    product = padded.unflatten(0, (-1, size)).transpose(1, 2) @ matrices.index_select(0, owners)
+    return product.transpose(1, 2).flatten(0, 1).index_select(0, place)

@@ -8,6 +8,7 @@ from torch.nn import functional
 
 from .batch import PAIRS_PER_CHUNK, Entities, Graph, Pairs
 from .pair_features import PairFeatures
+from .text_scorer import TextScorer
 
 
 def _rare(labels: int) -> float:
@@ -63,9 +64,11 @@ class PairAwareEntityHead(nn.Module):
         self.dropout = nn.Dropout(0.1)
         self.output = nn.Linear(hidden_width, labels)
         self.node = nn.Linear(hidden_width, width, bias=False) if score_nodes else None
+        self.text: TextScorer | None = None
         nn.init.constant_(self.output.bias, _rare(labels))
 
     def forward(self, graph: Graph, entities: Entities, pairs: Pairs) -> Tensor:
+        by_text = self.text(graph, entities) if self.text and graph.texts is not None else None
         first = self.pooling(graph.first)
         features = self.features(graph, entities)
         nodes = graph.relations.transpose(1, 2)[:, None] * graph.relations.shape[-1] ** -0.5
@@ -73,8 +76,12 @@ class PairAwareEntityHead(nn.Module):
         for chunk in pairs.chunks():
             hidden = self.dropout(functional.gelu(features(chunk) + first[chunk.window]))
             logits = self.output(hidden)
-            if self.node is not None:
+            if self.node is not None and len(nodes) == 1:
+                logits = logits + self.node(hidden) @ nodes[0, 0]
+            elif self.node is not None:
                 logits = logits + chunk.multiply(self.node(hidden)[:, None], nodes)[:, 0]
+            if by_text is not None:
+                logits = torch.cat([logits, by_text(chunk, hidden)], dim=1)
             chunks.append(logits)
         return torch.cat(chunks)
 
@@ -100,7 +107,7 @@ class NodeHead(nn.Module):
             self.output.weight -= self.output.weight.mean()
 
     def forward(self, graph: Graph, entities: Entities, pairs: Pairs) -> Tensor:
-        relations = self.relation(graph.relations)
+        relations = self.relation(graph.relations).expand(len(graph.words), -1, -1)
         first, last = entities.first_and_last(graph.words)
         terms = self.entity(self.dropout((first + last) / 2)).unflatten(-1, (2, -1))
         features = self.features(graph, entities) if self.features is not None else None

@@ -7,6 +7,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from .batch import Graph, WindowBatch
+from .heads import PairAwareEntityHead
+from .text_scorer import TextScorer
 
 PartBuilder = Callable[..., nn.Module]
 
@@ -16,6 +18,8 @@ class RelationNetwork(nn.Module):
 
     Relation nodes are an embedding followed by a linear map (HAGCN's equation 2). With a `width`,
     the words are mapped to it too, which makes the graph and the head cheap beside the encoder.
+
+    With `wordings`, (labels, wordings of each), it also learns to score labels by their text.
     """
 
     def __init__(
@@ -27,6 +31,7 @@ class RelationNetwork(nn.Module):
         types: int,
         graph: PartBuilder,
         head: PartBuilder,
+        wordings: Sequence[int] | None = None,
     ) -> None:
         super().__init__()
         self.project: nn.Module = nn.Identity()
@@ -37,6 +42,15 @@ class RelationNetwork(nn.Module):
         self.project_relations = nn.Linear(input_width, width)
         self.graph = graph(width)
         self.head = head(width, labels=labels, types=types)
+        if wordings:
+            if not isinstance(self.head, PairAwareEntityHead):
+                raise ValueError("Only the pair-aware EntityHead can score labels by their text.")
+            self.head.text = TextScorer(width, self.head.output.in_features, text_width=input_width)
+            self.wordings: Tensor = nn.Buffer(torch.zeros(*wordings, input_width))
+
+    def draw_texts(self, labels: Tensor) -> Tensor:
+        """The vector of a random wording of each of these labels."""
+        return self.wordings[labels, torch.randint_like(labels, self.wordings.shape[1])]
 
     def start_relations_from(self, vectors: Tensor) -> None:
         """Start the relation nodes from encoded label names, less what they all share."""
@@ -44,13 +58,19 @@ class RelationNetwork(nn.Module):
         with torch.no_grad():
             self.relations.mul_(0.1).add_(functional.layer_norm(centred, centred.shape[1:]))
 
-    def forward(self, words: Tensor, firsts: Tensor, batches: Sequence[WindowBatch]) -> Tensor:
-        """Return logits (pairs, labels), batch after batch.
+    def forward(
+        self,
+        words: Tensor,
+        firsts: Tensor,
+        batches: Sequence[WindowBatch],
+        texts: Tensor | None = None,
+    ) -> Tensor:
+        """Return logits (pairs, labels + texts), batch after batch.
 
         `words` (words, input width) holds the windows one after another, and `firsts` (windows,
         input width) their first tokens.
         """
-        words, firsts = self.project(words), self.project(firsts)
+        encoded, words, firsts = words, self.project(words), self.project(firsts)
         relations = self.project_relations(self.relations)[None]
         logits = []
         for batch in batches:
@@ -58,6 +78,7 @@ class RelationNetwork(nn.Module):
             nodes = torch.cat([firsts[batch.windows, None], padded], dim=1)
             mask = functional.pad(batch.mask, (1, 0), value=True)
             nodes, updated = self.graph(nodes, relations, mask)
-            graph = Graph(nodes[:, 0], nodes[:, 1:], batch.mask, updated.expand(len(mask), -1, -1))
+            raw = None if texts is None else functional.embedding(batch.positions, encoded)
+            graph = Graph(nodes[:, 0], nodes[:, 1:], batch.mask, updated, texts, raw)
             logits.append(self.head(graph, batch.entities, batch.pairs).float())
         return torch.cat(logits)

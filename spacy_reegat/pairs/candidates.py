@@ -1,17 +1,22 @@
 """Which ordered pairs of entities the model looks at."""
 
+import copy
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 from spacy import registry
+from spacy.attrs import LOWER
+from spacy.strings import get_string_id
 from spacy.tokens import Doc, Span
 
-from ..doc.sentences import sentence_bounds
+from ..doc.sentences import paragraph_bounds
+from ..doc.words import Ints, Words
 
-Ints = NDArray[np.int64]
+_ARTICLE = get_string_id("the")
+_POSSESSIVES = get_string_id("'s"), get_string_id("’s")
 
 MAX_PAIRS_PER_ENTITY = 4096
 """Above this mean, a doc is refused: only heavily nested spans or a huge reach get there."""
@@ -19,47 +24,72 @@ MAX_PAIRS_PER_ENTITY = 4096
 
 @dataclass(frozen=True)
 class Reach:
-    """How far apart two entities may be, in sentence breaks and in tokens between them, and
-    whether a mention may be related to itself.
+    """How far apart two entities may be, in sentence breaks and in words between them; whether a
+    mention may be related to itself; and whether a pair may cross a blank line.
     """
 
     max_sentence_gap: int
     max_distance: int
     reflexive: bool = False
+    cross_paragraphs: bool = True
 
 
-class Mentions:
-    """A doc's entities in text order, one per range of tokens, with the doc's sentences.
+class Mentions(Words):
+    """A doc's words with its entities, in text order and one for each range of tokens.
 
-    `start` and `end` leave out a leading "the" and a trailing "'s", on which NERs disagree.
+    `start` and `end` count words. They leave out a leading "the" and a trailing "'s", on which
+    NERs disagree.
     """
 
     def __init__(self, doc: Doc, spans: Sequence[Span]) -> None:
-        unique = {(span.start, span.end): span for span in reversed(spans) if len(span)}
-        ranges = sorted((*_core(doc, *key), *key) for key in unique)
-        self.doc = doc
-        self.spans = [unique[row[2:]] for row in ranges]
-        self.start, self.end = np.array(ranges, dtype=np.int64).reshape(-1, 4).T[:2]
+        spans = [span for span in spans if len(span)]
+        super().__init__(doc, spans)
+        self._lower = doc.to_array(LOWER)[self.tokens]
+        self._place(spans)
 
-    @cached_property
-    def bounds(self) -> Ints:
-        """Sentence bounds, less those that fall inside an entity."""
-        bounds = sentence_bounds(self.doc)
-        if len(bounds) == 2:
-            return bounds
-        opened = np.searchsorted(self.start, bounds, side="left")
-        closed = np.searchsorted(np.sort(self.end), bounds, side="right")
-        return bounds[opened == closed]
+    def extended(self, spans: Sequence[Span]) -> Self:
+        """With further mentions, each made of words of one sentence."""
+        if not spans:
+            return self
+        more = copy.copy(self)
+        more._place([*self.spans, *spans])
+        return more
 
     @cached_property
     def sentence(self) -> Ints:
         return np.searchsorted(self.bounds, self.start, side="right") - 1
 
+    @property
+    def paragraph(self) -> Ints:
+        return np.searchsorted(self.word_bounds(paragraph_bounds(self.doc)), self.start, "right")
 
-def _core(doc: Doc, start: int, end: int) -> tuple[int, int]:
-    start += end - start > 1 and doc[start].lower_ == "the"
-    end -= end - start > 1 and doc[end - 1].lower_ in ("'s", "’s")
-    return start, end
+    def texts(self) -> list[str]:
+        """Each mention's words, with one space wherever the doc has layout between them."""
+        texts = []
+        for start, end in zip(self.start.tolist(), self.end.tolist()):
+            span = self.span(start, end)
+            if len(span) == end - start:
+                texts.append(span.text)
+            else:
+                shown = set(self.tokens[start:end].tolist())
+                parts = (
+                    t.text_with_ws if t.i in shown or t.is_space else t.whitespace_ for t in span
+                )
+                texts.append(" ".join("".join(parts).split()))
+        return texts
+
+    def _place(self, spans: Sequence[Span]) -> None:
+        unique = {(span.start, span.end): span for span in reversed(spans)}
+        tokens = np.array(list(unique), dtype=np.int64).reshape(-1, 2).T
+        start, end = self.rank[tokens]
+        start += (end - start > 1) & (self._lower[start] == _ARTICLE)
+        last = self._lower[end - 1]
+        end -= (end - start > 1) & ((last == _POSSESSIVES[0]) | (last == _POSSESSIVES[1]))
+        order = np.lexsort((*tokens[::-1], end, start))
+        given = list(unique.values())
+        self.spans = [given[i] for i in order.tolist()]
+        self.start, self.end = start[order], end[order]
+        vars(self).pop("sentence", None)
 
 
 Candidates = Callable[[Mentions, Reach], Ints]
@@ -82,6 +112,9 @@ def nearby_pairs(
         np.searchsorted(mentions.start, mentions.end + reach.max_distance, side="right"),
         np.searchsorted(sentence, sentence + reach.max_sentence_gap, side="right"),
     )
+    if reach.max_sentence_gap and not reach.cross_paragraphs:
+        paragraph = mentions.paragraph
+        limit = np.minimum(limit, np.searchsorted(paragraph, paragraph, side="right"))
     counts = limit - index - 1
     if 2 * counts.sum() > MAX_PAIRS_PER_ENTITY * len(index):
         raise ValueError(

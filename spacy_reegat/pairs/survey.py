@@ -2,9 +2,15 @@
 
 import math
 import warnings
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import product
+from typing import Any
 
+import numpy as np
+
+from ..doc.relation import REFERENCE
 from ..gold import Gold, offsets
 from .candidates import Ints, Mentions, Reach
 from .targets import GoldMentions
@@ -14,6 +20,23 @@ _COVERAGE = 0.98
 
 _MIN_DISTANCE = 64
 _DISTANCE_SLACK = 1.25
+_HABIT_SHARE = 0.01
+_PLAIN_SHARE = 0.2
+
+
+@dataclass
+class Habit:
+    """Something that data may do. One odd record is no habit, unless the data is tiny."""
+
+    pairs: int = 0
+    records: int = 0
+
+    def count(self, pairs: int) -> None:
+        self.pairs += pairs
+        self.records += pairs > 0
+
+    def holds(self, total: int) -> bool:
+        return self.pairs >= max(total * (_HABIT_SHARE if self.records > 1 else _PLAIN_SHARE), 1)
 
 
 @dataclass
@@ -21,9 +44,8 @@ class Survey:
     labels: set[str] = field(default_factory=set)
     types: set[str] = field(default_factory=set)
     gaps: list[tuple[int, int]] = field(default_factory=list)
-    multi_label: bool = False
-    mutual: bool = False
-    reflexive: bool = False
+    habits: defaultdict[str, Habit] = field(default_factory=lambda: defaultdict(Habit))
+    references: bool = False
 
     @classmethod
     def of(cls, golds: Iterable[Gold]) -> "Survey":
@@ -37,35 +59,54 @@ class Survey:
         sentence_gaps = sorted(gap for gap, _ in self.gaps) or [0]
         sentence_gap = sentence_gaps[math.ceil(_COVERAGE * len(sentence_gaps)) - 1]
         distance = max((words for gap, words in self.gaps if gap <= sentence_gap), default=0)
+        names = "multi_label", "mutual", "reflexive", "cross_paragraphs", "listed"
+        found = {name: self.habits[name].holds(len(self.gaps)) for name in names}
+        # Data that lists its judged pairs says nothing of the other direction.
+        found["mutual"] |= found.pop("listed") or not self.gaps
         return {
             "max_sentence_gap": sentence_gap,
             "max_distance": max(_MIN_DISTANCE, math.ceil(_DISTANCE_SLACK * distance)),
-            "multi_label": self.multi_label,
-            "mutual": self.mutual or not self.gaps,
-            "reflexive": self.reflexive,
+            **found,
         }
+
+    def report_exceptions(self, settings: Mapping[str, Any]) -> None:
+        """Warn of the few gold pairs that the settings rule out."""
+        for name, what in (
+            ("multi_label", "have several labels"),
+            ("mutual", "are related both ways"),
+        ):
+            if (count := self.habits[name].pairs) and not settings[name]:
+                warnings.warn(
+                    f"{count} of {len(self.gaps):,} gold pairs {what}. They are learned, but the "
+                    f"pipe gives such a pair only its best relation unless {name} = true.",
+                    stacklevel=2,
+                )
 
     def _add(self, gold: Gold) -> None:
         self.types.update(entity.label_ for entity in gold.entities)
         self.labels.update(label for _, _, label in gold.facts)
-        pairs = {(head, tail) for head, tail, _ in gold.facts}
-        self.multi_label |= len(pairs) < len(gold.facts)
-        self.mutual |= any(head != tail and (tail, head) in pairs for head, tail in pairs)
-        self.mutual |= gold.judged is not None  # such data says nothing of the other direction
-        self.reflexive |= any(head == tail for head, tail in pairs)
+        self.references |= any(e.label_ == REFERENCE and e.id for e in gold.entities)
+        if not (pairs := Counter((head, tail) for head, tail, _ in gold.facts)):
+            return
+        self.habits["multi_label"].count(sum(labels > 1 for labels in pairs.values()))
+        self.habits["mutual"].count(sum(h != t and (t, h) in pairs for h, t in pairs))
+        self.habits["listed"].count(len(pairs) * (gold.judged is not None))
+        self.habits["reflexive"].count(sum(head == tail for head, tail in pairs))
         mentions = Mentions(gold.doc, gold.entities)
-        sentences = dict(zip(map(offsets, mentions.spans), mentions.sentence.tolist()))
+        columns = mentions.paragraph, mentions.sentence, mentions.start, mentions.end
+        places = dict(zip(map(offsets, mentions.spans), np.stack(columns, 1).tolist()))
+        across = 0
         for head, tail in pairs:
+            ends = ([places[offsets(s)] for s in gold.mentions.get(e, ())] for e in (head, tail))
             gaps = [
-                (
-                    abs(sentences[offsets(first)] - sentences[offsets(second)]),
-                    max(first.start - second.end, second.start - first.end, 0),
-                )
-                for first in gold.mentions.get(head, ())
-                for second in gold.mentions.get(tail, ())
+                (a[0] != b[0], abs(a[1] - b[1]), max(a[2] - b[3], b[2] - a[3], 0))
+                for a, b in product(*ends)
             ]
             if gaps:
-                self.gaps.append(min(gaps))
+                crosses, sentences, words = min(gaps)
+                self.gaps.append((sentences, words))
+                across += crosses
+        self.habits["cross_paragraphs"].count(across)
 
 
 def report_gaps(candidates: Iterable[tuple[GoldMentions, Ints]], reach: Reach) -> None:

@@ -1,27 +1,44 @@
-"""Gold relations as training targets for candidate pairs, and the loss."""
+"""Gold relations as training targets for candidate pairs."""
 
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
+from spacy.attrs import ORTH, SPACY
 from spacy.tokens import Doc, Span
 
+from ..doc.relation import REFERENCE
 from ..gold import Fact, Gold, Offsets, offsets
 from .candidates import Ints, Mentions
+from .windows import Window
 
-Floats = NDArray[np.float32]
+Bools = NDArray[np.bool_]
 
 
-class GoldMentions(Mentions):
-    """The gold entities on the predicted doc, which stays unchanged and may have other tokens.
+def same_text(first: Doc, second: Doc) -> bool:
+    """Equal tokens show it without the slow `Doc.text`."""
+    own, other = (doc.to_array([ORTH, SPACY]) for doc in (first, second))
+    return np.array_equal(own, other) or first.text == second.text
+
+
+def align(entities: Iterable[Span], doc: Doc, reference: Doc) -> list[Span]:
+    """The entities of `reference` on a doc that may have other tokens.
 
     An entity that misses token boundaries takes in the whole tokens that it touches.
     """
+    if not same_text(doc, reference):
+        raise ValueError(f"The predicted and the gold doc differ in text: {_quote(reference)}")
+    return [doc.char_span(*offsets(e), e.label_, alignment_mode="expand") for e in entities]  # type: ignore[misc]
 
-    def __init__(self, doc: Doc, gold: Gold) -> None:
-        if doc.text != gold.doc.text:
-            raise ValueError(f"The predicted and the gold doc differ in text: {_quote(gold.doc)}")
+
+class GoldMentions(Mentions):
+    """The gold entities on the predicted doc, which stays unchanged.
+
+    `guesses` are entities that a model found. The wrong ones are added, and are related to nothing.
+    Where their type was not judged, one that overlaps a gold entity may be right, and is left out.
+    """
+
+    def __init__(self, doc: Doc, gold: Gold, guesses: Iterable[Span] = ()) -> None:
         for relation in gold.relations:
             for span in (relation.head, relation.tail):
                 if offsets(span) not in gold.identities:
@@ -30,25 +47,42 @@ class GoldMentions(Mentions):
                         f"among the entities of {_quote(gold.doc)}"
                     )
         self.gold = gold
-        self.misaligned: list[Span] = []
-        spans: list[Span] = []
-        sources: dict[Offsets, list[Offsets]] = {}
-        for entity in gold.entities:
-            moved = doc.char_span(*offsets(entity), entity.label_, alignment_mode="expand")
-            assert moved is not None
-            if offsets(moved) != offsets(entity):
-                self.misaligned.append(entity)
-            spans.append(moved)
-            sources.setdefault(offsets(moved), []).append(offsets(entity))
+        spans = align(gold.entities, doc, gold.doc)
+        self.misaligned = [e for e, s in zip(gold.entities, spans) if offsets(e) != offsets(s)]
+        self._entities: dict[Offsets, list[Span]] = {}
+        for entity, span in zip(gold.entities, spans):
+            self._entities.setdefault(offsets(span), []).append(entity)
+        covered = {token for span in spans for token in range(span.start, span.end)}
+        spans += [
+            guess
+            for guess in guesses
+            if gold.types is None
+            or guess.label_ in gold.types
+            or covered.isdisjoint(range(guess.start, guess.end))
+        ]
         super().__init__(doc, spans)
-        self.sources = [sources[offsets(span)] for span in self.spans]
+        self.sources = [
+            [offsets(entity) for entity in self._entities.get(offsets(span), [span])]
+            for span in self.spans
+        ]
         self.identities = [
-            list(dict.fromkeys(i for source in group for i in gold.identities[source]))
+            list(dict.fromkeys(i for key in group for i in gold.identities.get(key, [key])))
             for group in self.sources
         ]
 
+    @property
+    def is_linked(self) -> bool:
+        """Whether some reference says what it stands for."""
+        return any(entity.label_ == REFERENCE and entity.id for entity in self.gold.entities)
+
+    def cluster_of(self, span: Span) -> int:
+        """The gold `Span.id` of a mention, or 0."""
+        return self._entities.get(offsets(span), [span])[0].id
+
     def judged(self, pairs: Ints) -> Ints:
         """The pairs about which the gold doc says something."""
+        if self.gold.labels == [] and not self.gold.facts:
+            return pairs[:0]
         if self.gold.judged is None:
             return pairs
         keep = [
@@ -66,63 +100,47 @@ class GoldMentions(Mentions):
         return [(h, t) for h in self.identities[head] for t in self.identities[tail]]
 
 
-@dataclass
 class Targets:
     """Labels for bags of pairs. A bag is one pair or, where relations join entities, all the pairs
     of their mentions: a label holds for the bag if it holds for any of its pairs.
     """
 
-    labels: Sequence[str]
-    _rows: list[int] = field(default_factory=list)
-    _bags: list[int] = field(default_factory=list)
-    _keys: dict[Hashable, int] = field(default_factory=dict)
-    _golds: dict[int, Gold] = field(default_factory=dict)
-    _size: int = 0
+    def __init__(self, labels: Sequence[str], windows: Iterable[Window]) -> None:
+        self.columns = {label: column for column, label in enumerate(labels)}
+        self.windows = list(windows)
 
-    def add(self, mentions: GoldMentions, pairs: Ints) -> None:
-        """Append pairs, in the order of the model's output."""
-        self._golds[id(mentions)] = mentions.gold
-        for row, pair in enumerate(pairs.tolist(), self._size):
-            for key in mentions.keys(*pair):
-                self._rows.append(row)
-                self._bags.append(self._keys.setdefault((id(mentions), *key), len(self._keys)))
-        self._size += len(pairs)
-
-    def loss(self, logits: Floats, *, binary: bool) -> tuple[float, Floats]:
-        """Cross-entropy, summed over the bags, and its gradient."""
-        gradient = np.zeros_like(logits)
-        if not self._rows:
-            return 0.0, gradient
-        order = np.argsort(self._bags, kind="stable")
-        rows, bags = np.array(self._rows)[order], np.array(self._bags)[order]
-        starts = np.flatnonzero(np.diff(bags, prepend=-1))
-        pooled = np.maximum.reduceat(logits[rows], starts)
-        loss, d_pooled = _cross_entropy(pooled, self._truth(), binary=binary)
-        # A bag's logit is its best pair's, but the gradient is shared by softmax: otherwise the
-        # pair that happens to lead at the start would be the only one to learn.
-        share = np.exp(logits[rows] - pooled[bags])
-        share /= np.add.reduceat(share, starts)[bags]
-        if len(rows) == len(logits):
-            gradient[rows] = d_pooled[bags] * share
-        else:
-            np.add.at(gradient, rows, d_pooled[bags] * share)
-        return loss, gradient
-
-    def _truth(self) -> Floats:
-        truth = np.zeros((len(self._keys), len(self.labels)), dtype=np.float32)
-        columns = {label: column for column, label in enumerate(self.labels)}
-        for owner, gold in self._golds.items():
+    def arrays(self) -> tuple[Ints, Ints, Bools, Bools, Ints]:
+        """Rows of the windows' pairs, and the bag of each; which labels are true and which were
+        judged, both (bags, labels); and the labels that any bag judges.
+        """
+        rows, bags, row = [], [], 0
+        keys: dict[GoldMentions, dict[Hashable, int]] = {}
+        count = 0
+        for window in self.windows:
+            assert isinstance(window.mentions, GoldMentions)
+            own = keys.setdefault(window.mentions, {})
+            for pair in window.pairs.tolist():
+                for key in window.mentions.keys(*pair):
+                    rows.append(row)
+                    bags.append(own.setdefault(key, count))
+                    count += bags[-1] == count
+                row += 1
+        truth, judged = np.zeros((2, count, len(self.columns)), dtype=bool)
+        for mentions, own in keys.items():
+            gold = mentions.gold
+            sure = [bag for key, bag in own.items() if key not in gold.unjudged]
+            labels = self.columns if gold.labels is None else self.columns.keys() & gold.labels
+            judged[np.ix_(sure, [self.columns[label] for label in labels])] = True
             for head, tail, label in gold.facts:
-                if (bag := self._keys.get((owner, head, tail))) is not None:
-                    truth[bag, columns[label]] = 1.0
-        return truth
-
-
-def probabilities(logits: Floats, *, binary: bool) -> Floats:
-    """A sigmoid per label, or a softmax in which "no relation" has the fixed logit 0."""
-    if binary:
-        return 0.5 + 0.5 * np.tanh(0.5 * logits)
-    return np.exp(logits - _log_total(logits))
+                if (head, tail) in own:
+                    truth[own[head, tail], self.columns[label]] = True
+        return (
+            np.array(rows),
+            np.array(bags),
+            truth,
+            judged,
+            np.flatnonzero((truth | judged).any(0)),
+        )
 
 
 def check_labels(gold: Gold, labels: Sequence[str]) -> None:
@@ -131,20 +149,6 @@ def check_labels(gold: Gold, labels: Sequence[str]) -> None:
             f"Unknown relation label '{min(unknown)}' in {_quote(gold.doc)}. The pipe was "
             f"initialized with: {', '.join(labels)}. Initialize it on data with all the labels."
         )
-
-
-def _log_total(logits: Floats) -> Floats:
-    top = logits.max(1, keepdims=True, initial=0.0)
-    return top + np.log(np.exp(logits - top).sum(1, keepdims=True) + np.exp(-top))
-
-
-def _cross_entropy(logits: Floats, truth: Floats, *, binary: bool) -> tuple[float, Floats]:
-    if binary:
-        total = (np.maximum(logits, 0) + np.log1p(np.exp(-np.abs(logits)))).sum()
-    else:
-        truth = truth / np.maximum(truth.sum(1, keepdims=True), 1)
-        total = _log_total(logits).sum()
-    return float(total - (logits * truth).sum()), probabilities(logits, binary=binary) - truth
 
 
 def _quote(doc: Doc) -> str:

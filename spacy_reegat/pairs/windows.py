@@ -15,7 +15,7 @@ _MARGIN = 32
 
 @dataclass(frozen=True)
 class Window:
-    """The tokens from `start` to `end`, with rows of (head, tail) that index `mentions.spans`."""
+    """The words from `start` to `end`, with rows of (head, tail) that index `mentions.spans`."""
 
     mentions: Mentions
     start: int
@@ -24,6 +24,10 @@ class Window:
 
     def __len__(self) -> int:
         return self.end - self.start
+
+    @property
+    def tokens(self) -> Ints:
+        return self.mentions.tokens[self.start : self.end]
 
     def members(self) -> slice:
         """The mentions that start inside the window."""
@@ -35,10 +39,16 @@ class Window:
         ends = np.minimum(self.mentions.end[members], self.end)
         return np.array([self.mentions.start[members], ends]) - self.start
 
-    def bounds(self) -> Ints:
-        bounds = self.mentions.bounds
+    def token_ranges(self) -> list[tuple[int, int]]:
+        """The members' tokens, counted from the window's first."""
+        (start, end), tokens = self.ranges(), self.tokens - self.tokens[0]
+        return list(zip(tokens[start].tolist(), (tokens[end - 1] + 1).tolist()))
+
+    def token_bounds(self) -> Ints:
+        """The tokens at which the window starts, its further sentences start, and it ends."""
+        bounds, tokens = self.mentions.bounds, self.mentions.tokens
         inner = bounds[slice(*np.searchsorted(bounds, [self.start + 1, self.end]))]
-        return np.concatenate([[self.start], inner, [self.end]])
+        return np.concatenate([tokens[[self.start, *inner]], [tokens[self.end - 1] + 1]])
 
 
 def make_windows(mentions: Mentions, pairs: Ints, *, join_sentences: bool) -> Iterator[Window]:

@@ -8,14 +8,20 @@ import srsly
 from spacy.language import Language
 
 from ..layers.shipped import PATH
+from ..pairs.schema import SchemaSetting
 
 
-def load(*, config: Mapping[str, Any] | None = None) -> Language:
-    """The ready-made English pipeline: NER and relations on one encoder pass. It needs no network.
+def load(
+    *, schema: SchemaSetting | None = None, config: Mapping[str, Any] | None = None
+) -> Language:
+    """The ready-made English pipeline: entities, references and relations on one encoder pass.
 
-    `config` overrides settings, as in `spacy.load`.
+    `schema` names the labels to give. `config` overrides settings, as in `spacy.load`.
     """
-    return spacy.load(PATH, config=dict(config or {}))
+    nlp = spacy.load(PATH, config=dict(config or {}))
+    if schema is not None:
+        nlp.get_pipe("reegat_rel").schema = schema  # type: ignore[attr-defined]
+    return nlp
 
 
 def pipe_cfg() -> dict[str, Any]:

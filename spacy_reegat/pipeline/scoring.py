@@ -10,7 +10,7 @@ from spacy.scorer import PRFScore
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..doc.relation import Relation, get_relations
+from ..doc.relation import ATTRIBUTE, Relation, get_relations
 from ..gold import Fact, Gold, offsets
 
 
@@ -33,9 +33,12 @@ def compare(predicted: Doc, gold: Gold, *, strict: bool = True) -> Iterator[Outc
     Predictions on pairs or with labels that nobody judged are left out.
     """
     found: dict[Fact, Relation] = {}
-    for relation in sorted(get_relations(predicted), key=lambda r: r.score):
+    for relation in sorted(get_relations(predicted, gold.attribute), key=lambda r: r.score):
         if gold.is_judged(offsets(relation.head), offsets(relation.tail)):
-            heads, tails = (gold.match(s, strict=strict) for s in (relation.head, relation.tail))
+            heads, tails = (
+                gold.match(s, strict=strict, evidence=relation.evidence)
+                for s in (relation.head, relation.tail)
+            )
             facts = [(head, tail, relation.label) for head in heads for tail in tails]
             for fact in [fact for fact in facts if fact in gold.facts] or facts[:1]:
                 if gold.judges(fact):
@@ -65,8 +68,11 @@ def summarize(outcomes: Iterable[Outcome]) -> dict[str, Any]:
     }
 
 
-def score_relations(examples: Iterable[Example], **_: Any) -> dict[str, Any]:
-    return summarize(o for eg in examples for o in compare(eg.predicted, Gold(eg.reference)))
+def score_relations(
+    examples: Iterable[Example], attribute: str = ATTRIBUTE, **_: Any
+) -> dict[str, Any]:
+    golds = ((eg.predicted, Gold(eg.reference, attribute=attribute)) for eg in examples)
+    return summarize(outcome for doc, gold in golds for outcome in compare(doc, gold))
 
 
 @registry.scorers("spacy-reegat.Scorer.v1")

@@ -1,0 +1,184 @@
+"""References, entities and labels as text, learned from a toy corpus by one tiny pipeline."""
+
+from dataclasses import replace
+from itertools import product
+
+import pytest
+import spacy
+import toy
+from spacy.tokens import DocBin, Span
+from thinc.api import Adam, fix_random_seed
+from toy import triples
+
+from spacy_reegat.data import Entity, Link
+from spacy_reegat.doc.relation import REFERENCE
+from spacy_reegat.pipeline.corpus import make_example
+
+TEXT = "Cleo is in. Globex is in. He joined the firm."
+DESCRIPTIONS = {
+    "works_for": {"description": "joined", "head": ["PER"], "tail": ["ORG"]},
+    "based_in": None,
+    "sued": "sued",
+}
+
+
+def with_references(person, firm, swapped):
+    first, second = (firm, person) if swapped else (person, firm)
+    record = toy.record(f"{first} is in. {second} is in. He joined the firm.", level="sentence")
+    record.entities = [replace(e, cluster=record.text[e.start : e.end]) for e in record.entities]
+    for words, name in (("He", person), ("the firm", firm)):
+        start = record.text.index(words)
+        record.entities.append(Entity(start, start + len(words), REFERENCE, cluster=name))
+    record.relations = [Link(2, 3, "works_for")]
+    return record
+
+
+@pytest.fixture(scope="module")
+def saved(encoder, tmp_path_factory):
+    fix_random_seed(0)
+    nlp = spacy.blank("en")
+    own = {"@architectures": "spacy-reegat.Encoder.v1", "width": 32}
+    own |= toy.model_config(encoder)["tok2vec"]
+    listener = {"@architectures": "spacy.Tok2VecListener.v1", "width": 32, "upstream": "*"}
+    nlp.add_pipe("tok2vec", config={"model": own})
+    finder = {"tok2vec": listener, "hidden_width": 16, "mixed_precision": False}
+    nlp.add_pipe("reegat_ner", "ner", config={"model": finder})
+    model = {**toy.model_config(encoder), "tok2vec": listener}
+    nlp.add_pipe("reegat_rel", config={"model": model, "binary_loss": True})
+    settings = {"labels": ["works_for", "based_in"], "descriptions": DESCRIPTIONS}
+    nlp.config["initialize"]["components"] = {"reegat_rel": settings}
+    records = [with_references(*x) for x in product(toy.NAMES[:3], toy.NAMES[3:6], (0, 1))]
+    for record in toy.corpus():
+        record.relations += [Link(0, 1, "sued")] * ("sued" in record.text)
+        records.append(replace(record, judged_types=["PER", "ORG", "LOC", REFERENCE]))
+    examples = [make_example(nlp, r, entities=False, raw_text=False) for r in records]
+    optimizer = nlp.initialize(lambda: examples, sgd=Adam(0.003, use_averages=False))
+    for step in range(240):
+        nlp.update(examples[step % 3 :: 3], sgd=optimizer)
+    nlp.to_disk(path := tmp_path_factory.mktemp("references"))
+    return path
+
+
+def load(path, schema=None, **settings):
+    nlp = spacy.load(path, config={f"components.reegat_rel.{k}": v for k, v in settings.items()})
+    if schema is not None:
+        nlp.get_pipe("reegat_rel").schema = schema
+    return nlp
+
+
+def test_a_fact_moves_to_the_names_and_keeps_its_sentence(saved):
+    doc = load(saved)(TEXT)
+    (relation,) = doc._.relations
+    assert triples(doc) == [("Cleo", "works_for", "Globex")]
+    assert relation.evidence.text == "He joined the firm."
+    assert [(e.text, e.id_) for e in doc.ents] == [("Cleo", "Cleo"), ("Globex", "Globex")]
+    assert [(s.text, s.id_) for s in doc.spans["references"]] == [
+        ("He", "Cleo"),
+        ("the firm", "Globex"),
+    ]
+
+
+def test_references_can_be_kept_or_left_alone(saved):
+    (kept,) = load(saved, references="keep")(TEXT)._.relations
+    assert (kept.head.text, kept.head.id_, kept.tail.text) == ("He", "Cleo", "the firm")
+    doc = load(saved, references="off")(TEXT)
+    assert not doc._.relations and not doc.ents[0].id
+    assert triples(load(saved)("He joined the firm.")) == []
+
+
+def test_a_model_without_references_refuses_the_setting(trained_dir):
+    with pytest.raises(ValueError, match="cannot take references = 'keep'"):
+        load(trained_dir, references="keep")
+
+
+def test_an_id_that_an_entity_came_with_stays(saved):
+    nlp = load(saved)
+    ruler = nlp.add_pipe("entity_ruler", before="ner")
+    ruler.add_patterns([{"label": "PER", "pattern": "Cleo", "id": "staff-7"}])
+    assert nlp(TEXT)._.relations[0].head.id_ == "staff-7"
+
+
+@pytest.mark.parametrize("space", ["  ", "\u00a0", "\t", " \r\n"])
+def test_layout_changes_nothing(saved, space):
+    nlp = load(saved)
+    (clean,), (messy,) = (nlp(t)._.relations for t in (TEXT, TEXT.replace("the ", f"the{space}")))
+    assert (messy.head.text, messy.tail.text) == (clean.head.text, clean.tail.text)
+    assert messy.score == pytest.approx(clean.score, abs=1e-5)
+
+
+def test_a_schema_gives_exactly_its_labels_and_is_saved(saved, tmp_path, monkeypatch):
+    schema = {"staff_of": {"like": "works_for"}, "sued": "sued"}
+    nlp = load(saved, schema=schema)
+    assert nlp.get_pipe("reegat_rel").labels == ("staff_of", "sued")
+    nlp.to_disk(tmp_path)
+    monkeypatch.setattr("spacy_reegat.pipeline.labels.build_encoder", None)
+    again = spacy.load(tmp_path)
+    assert triples(again("Globex of Lima hired Bob.")) == [("Bob", "staff_of", "Globex")]
+    assert triples(again("Ada sued Acme in Oslo.")) == [("Ada", "sued", "Acme")]
+
+
+def test_a_schema_in_the_config_survives_saving_whatever_its_names(fitted, tmp_path):
+    schema = {"per:employee.of": {"like": "works_for", "description": "for $5"}, "based_in": None}
+    config, nlp = {**fitted.get_pipe_config("reegat_rel"), "schema": schema}, spacy.blank("en")
+    pipe = nlp.add_pipe(config.pop("factory"), config=config)
+    pipe.from_bytes(fitted.get_pipe("reegat_rel").to_bytes())
+    nlp.to_disk(tmp_path)
+    assert spacy.load(tmp_path).get_pipe("reegat_rel").schema == {**schema, "based_in": {}}
+
+
+def test_a_schema_sets_types_and_thresholds(saved):
+    text = "Globex of Lima hired Bob."
+    schema = {"works_for": {"threshold": 0}, "based_in": None}
+    assert ("Bob", "works_for", "Acme") in triples(load(saved, schema=schema)("Bob sued Acme."))
+    schema = {"works_for": None, "based_in": {"tail": "PERSON"}}
+    assert triples(load(saved, schema=schema)(text)) == [("Bob", "works_for", "Globex")]
+
+
+@pytest.mark.parametrize(
+    ("schema", "message"),
+    [
+        ({"x": {"descripton": "y"}}, "unknown key 'descripton'. Did you mean 'description'"),
+        ({"x": {"like": "works_fr"}}, "not a trained label. Did you mean 'works_for'"),
+        ({"x": {"head": ["OGR"]}}, "entity type 'OGR'"),
+        ({"x": {"threshold": 2}}, "from 0 to 1"),
+        ([], "list of labels"),
+    ],
+)
+def test_a_wrong_schema_is_named(saved, schema, message):
+    with pytest.raises(ValueError, match=message):
+        load(saved, schema=schema)
+
+
+def test_a_model_that_reads_no_label_texts_takes_only_its_own(trained_dir):
+    with pytest.raises(ValueError, match="cannot take the new label 'sued'"):
+        load(trained_dir, schema=["works_for", "sued"])
+    nlp = load(trained_dir, schema={"staff_of": {"like": "works_for"}})
+    assert triples(nlp("Globex of Lima hired Bob.")) == [("Bob", "staff_of", "Globex")]
+
+
+def test_a_sourced_pipe_brings_its_encoder_and_saves_it(saved, tmp_path):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("reegat_rel", source=load(saved))
+    nlp.to_disk(tmp_path)
+    copy = spacy.util.load_model_from_config(nlp.config).from_bytes(nlp.to_bytes())
+    for each in (nlp, spacy.load(tmp_path), copy):
+        assert triples(each(toy.doc(each, TEXT))) == [("Cleo", "works_for", "Globex")]
+    assert not (saved / "reegat_rel/encoder").exists()
+
+
+def test_the_pipe_reads_a_restored_doc_and_not_another_models_tensor(saved):
+    nlp = load(saved)
+    data = DocBin(store_user_data=True, docs=[nlp(TEXT)]).to_bytes()
+    (restored,) = DocBin().from_bytes(data).get_docs(nlp.vocab)
+    foreign = nlp(TEXT)
+    foreign.tensor = foreign.tensor * 0
+    for doc in (restored, foreign):
+        assert triples(nlp.get_pipe("reegat_rel")(doc)) == [("Cleo", "works_for", "Globex")]
+    assert not foreign.tensor.any()
+
+
+def test_the_finder_keeps_what_was_set_before_it(saved):
+    nlp = load(saved)
+    doc = nlp.make_doc("Ada joined Acme.")
+    doc.set_ents([Span(doc, 1, 3, "DEAL")], default="missing")
+    assert [(e.text, e.label_) for e in nlp(doc).ents] == [("Ada", "PER"), ("joined Acme", "DEAL")]
