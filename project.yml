@@ -60,12 +60,11 @@ commands:
       - "python benchmarks/accuracy.py ${vars.table} --source \"${vars.source}\""
 
   - name: ready-made-fit
-    help: "Rebuild the pipeline that ships in the package."
+    help: "Rebuild the pipeline that ships in the package. A stopped run goes on."
     script:
-      - "python -m scripts corpus docred --source \"${vars.source}\""
-      - "python -m scripts ready-made spacy_reegat/en_reegat"
+      - "python -m scripts ready-made spacy_reegat/en_reegat --source \"${vars.source}\""
 
   - name: ready-made-evaluate
-    help: "Score it on Re-DocRED test and the news set, and rewrite the model card's tables."
+    help: "Score it on the test sets, and rewrite the model card's tables."
     script:
-      - "python benchmarks/ready_made.py"
+      - "python benchmarks/ready_made.py test --source \"${vars.source}\""

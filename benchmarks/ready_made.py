@@ -1,96 +1,141 @@
-"""Score the ready-made pipeline, and write the tables of docs/model-card.md."""
+"""Score a ready-made pipeline. On test data it also writes the tables of docs/model-card.md."""
 
 import argparse
-from collections.abc import Iterable
+import sys
 from pathlib import Path
 
 import spacy
 from docs_table import markdown, write_table
+from spacy.scorer import PRFScore
 
-import spacy_reegat
-from scripts.recipe import read_docred
-from spacy_reegat.data import read_records
-from spacy_reegat.evaluation.evaluate import Result, predict, score
-from spacy_reegat.gold import offsets
-from spacy_reegat.pairs.candidates import Mentions
-from spacy_reegat.pipeline.scoring import Outcome, compare, summarize
+sys.path.insert(0, str(Path(__file__).parents[1]))
 
+from scripts.corpora import ready_made_sources
+from scripts.ready_made import measures, public
+from scripts.ready_made.articles import read_articles, score_articles
+from scripts.ready_made.labelled import by_entity, is_dev, read_labelled
+from scripts.ready_made.labels import HELD_OUT, TRAINED, UNSEEN
+from scripts.ready_made.mixture import redocred_dev
+from scripts.ready_made.open_labels import wikidata_descriptions
+from scripts.ready_made.texts import read_texts
+from spacy_reegat.evaluation.evaluate import evaluate
+from spacy_reegat.layers.shipped import PATH
 
-def row(title: str, outcomes: Iterable[Outcome]) -> list[str]:
-    scores = summarize(outcomes)
-    return [title, *(f"{100 * scores[f'rel_micro_{key}']:.1f}" for key in "prf")]
-
-
-def entity_row(title: str, scores: dict) -> list[str]:
-    return [title, *(f"{100 * scores['end_to_end']['entities'][key]:.1f}" for key in "prf")]
-
-
-def everything(results: list[Result], *, strict: bool = True) -> list[Outcome]:
-    return [o for r in results for o in compare(r.predicted, r.gold, strict=strict)]
+BANDS = [(0.5, 0.6), (0.6, 0.7), (0.7, 0.8), (0.8, 0.9), (0.9, 1.0)]
 
 
-def sharing_a_sentence(result: Result) -> list[Outcome]:
-    mentions = Mentions(result.gold.doc, result.gold.entities)
-    sentence = dict(zip(map(offsets, mentions.spans), mentions.sentence.tolist()))
-    homes = {
-        key: {sentence[offsets(s)] for s in spans} for key, spans in result.gold.mentions.items()
-    }
-    return [o for o in result.outcomes if homes[o.fact[0]] & homes[o.fact[1]]]
+def row(title: str, score: PRFScore) -> list[str]:
+    return [title, *(f"{100 * value:.1f}" for value in score.to_dict().values())]
 
 
-def false_alarms(results: list[Result]) -> str:
-    unrelated = [result for result in results if not result.gold.facts]
-    return f"{sum(bool(result.outcomes) for result in unrelated)} of {len(unrelated)}"
+class Card:
+    """Each method gives the header and the rows of the table of its name."""
+
+    def __init__(self, model: Path, root: Path, split: str) -> None:
+        self.model, self.root, self.is_test = model, root, split == "test"
+        self.texts = read_texts(root)
+        self.articles = read_articles(split, self.texts)
+        self.nlp = self.load()
+
+    def load(self, schema: object = None, **settings: object) -> spacy.Language:
+        config = {f"components.reegat_rel.{key}": value for key, value in settings.items()}
+        nlp = spacy.load(self.model, config=config)
+        nlp.get_pipe("reegat_rel").schema = schema
+        return nlp
+
+    def on_articles(self, nlp: spacy.Language, change=str):
+        docs = list(nlp.pipe(change(article["text"]) for article in self.articles))
+        return score_articles(self.articles, docs)
+
+    def documents(self) -> tuple[list, list]:
+        scores = self.on_articles(self.nlp)
+        rows = [row("Facts", scores.facts), row("Names joined", scores.names)]
+        for title, change in (("lower", str.lower), ("upper", str.upper), ("title", str.title)):
+            rows.append(
+                row(f"Facts, text in {title} case", self.on_articles(self.nlp, change).facts)
+            )
+        off = self.on_articles(self.load(references="off")).facts
+        rows.append(row('Facts, with `references = "off"`', off))
+        if spacy.util.is_package("en_core_web_sm"):
+            other = spacy.load("en_core_web_sm")
+            other.add_pipe("reegat_rel", source=self.nlp)
+            rows.append(row("Facts, after `en_core_web_sm`", self.on_articles(other).facts))
+        return ["Whole documents", "P", "R", "F1"], rows
+
+    def calibration(self) -> tuple[list, list]:
+        judged, rows = self.on_articles(self.nlp).judged, []
+        for low, high in BANDS:
+            if right := [is_right for score, is_right in judged if low < score <= high]:
+                rows.append([f"{low} to {high}", len(right), f"{sum(right) / len(right):.0%}"])
+        return ["Score", "Facts", "Right"], rows
+
+    def layout(self) -> tuple[list, list]:
+        texts = [article["text"] for article in self.articles]
+        return ["Layout", "Facts unchanged"], [
+            [title, f"{measures.unchanged_share(self.nlp, texts, change):.1%}"]
+            for title, change in measures.LAYOUTS.items()
+        ]
+
+    def corpora(self) -> tuple[list, list]:
+        root, test = self.root, self.is_test
+        passages = public.knowledgenet(root, "4" if test else "123")
+        passages = [passage for passage in passages if test or is_dev(passage)]
+        pronouns = list(public.gap(root, "test" if test else "validation"))
+        wiki = public.read_docred(root / "docred/test_revised.json") if test else redocred_dev(root)
+        rows = [
+            row("KnowledgeNet", measures.knowledgenet(self.load(references="keep"), passages)),
+            row("GAP", measures.gap(self.nlp, pronouns)),
+            row("Re-DocRED", measures.redocred(self.nlp, wiki)),
+        ]
+        if test:
+            schema = dict.fromkeys(TRAINED) | {"regulated_by": "the tail regulates the head"}
+            nlp = self.load(schema=schema, references="off")
+            rows.append(row("CORE", measures.core(nlp, root / "core/test.json")))
+        return ["Corpus", "P", "R", "F1"], rows
+
+    def unseen(self) -> tuple[list, list]:
+        names, file = (UNSEEN, "wiki80_val.txt") if self.is_test else (HELD_OUT, "train_0.1.txt")
+        records = [
+            r for r in public.wiki80(self.root / "wiki80" / file) if r.relations[0].label in names
+        ]
+        known, rows = wikidata_descriptions(self.root), []
+        for title, schema in (
+            ("name, aliases and description", {n: known[n] for n in names}),
+            ("name alone", names),
+        ):
+            nlp = self.load(schema=schema, references="off", threshold=0.0)
+            rows.append([title, f"{100 * measures.best_label_f1(nlp, records):.1f}"])
+        return [f"{len(names)} unseen labels, given by", "Macro-F1"], rows
+
+    def labels(self) -> tuple[list, list]:
+        """Always on the held-out part of the project's own labelled documents."""
+        records = [by_entity(record) for record in read_labelled(self.texts) if is_dev(record)]
+        scores = evaluate(self.nlp, records)["end_to_end"]
+        total = {key: scores[f"rel_micro_{key}"] for key in "prf"}
+        total["support"] = sum(label["support"] for label in scores["rel_per_type"].values())
+        labels = {"all": total} | {f"`{k}`": v for k, v in scores["rel_per_type"].items()}
+        return ["Label", "Gold", "P", "R", "F1"], [
+            [label, score["support"], *(f"{100 * score[key]:.0f}" for key in "prf")]
+            for label, score in sorted(labels.items(), key=lambda item: -item[1]["support"])
+            if score["support"] >= 10
+        ]
 
 
 def main() -> None:
+    tables = ["documents", "calibration", "layout", "corpora", "unseen", "labels"]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--dev", type=Path, help="print the dev scores of this work folder instead")
-    parser.add_argument("--model", help="with --dev, a pipeline to score")
+    parser.add_argument("split", choices=["dev", "test"])
+    parser.add_argument("--tables", nargs="+", choices=tables, default=tables)
+    parser.add_argument("--model", type=Path, default=PATH)
+    parser.add_argument("--source", default="", help="a folder that holds the public files")
     arguments = parser.parse_args()
-    nlp = spacy.load(arguments.model) if arguments.model else spacy_reegat.load()
-    if arguments.dev:
-        docred, news = (
-            list(read_records(arguments.dev / f"{n}_dev.jsonl")) for n in ("docred", "news")
-        )
-    else:
-        docred = read_docred(Path("corpus/docred/test.jsonl"))
-        news = list(read_records(Path(__file__).parents[1] / "assets/news_test.jsonl"))
-    wiki, press = predict(nlp, docred), predict(nlp, news)
-    pipe = nlp.get_pipe("reegat_rel")
-    given, raw = wiki["gold_entities"], wiki["end_to_end"]
-    rows = [
-        row(
-            "Re-DocRED, gold entities that share a sentence",
-            (o for r in given for o in sharing_a_sentence(r)),
-        ),
-        row("Re-DocRED, gold entities, all triples", everything(given)),
-        row("Re-DocRED, end to end, all triples", everything(raw)),
-        entity_row("Re-DocRED, NER", score(pipe, wiki)),
-        row("News, gold entities", everything(press["gold_entities"])),
-        row("News, end to end", everything(press["end_to_end"])),
-        entity_row("News, NER", score(pipe, press)),
-    ]
-    alarms = [["With its own NER", false_alarms(press["end_to_end"])]]
-    if spacy.util.is_package("en_core_web_sm"):
-        other = spacy.load("en_core_web_sm")
-        other.add_pipe("reegat_rel")
-        found = predict(other, news)["end_to_end"]
-        title = "News, on the NER of `en_core_web_sm`, exact spans of any type"
-        rows.append(row(title, everything(found, strict=False)))
-        alarms.append(["On `en_core_web_sm`", false_alarms(found)])
-    header = ["Data", "P", "R", "F1"]
-    if arguments.dev:
-        print(markdown(header, rows), alarms, sep="\n")
-        return
-    write_table("model-card.md", "scores", header, rows)
-    write_table("model-card.md", "alarms", ["News", "Unrelated sentences given a relation"], alarms)
-    labels = summarize(everything(given))["rel_per_type"]
-    by_label = [
-        [f"`{label}`", scores["support"], *(f"{100 * scores[key]:.0f}" for key in "prf")]
-        for label, scores in sorted(labels.items(), key=lambda item: -item[1]["support"])
-    ]
-    write_table("model-card.md", "labels", ["Label", "Gold", "P", "R", "F1"], by_label)
+    card = Card(arguments.model, ready_made_sources(source=arguments.source), arguments.split)
+    for name in arguments.tables:
+        table = getattr(card, name)()
+        if card.is_test and arguments.model == PATH:
+            write_table("model-card.md", name, *table)
+        else:
+            print(markdown(*table), end="\n\n", flush=True)
 
 
 if __name__ == "__main__":

@@ -6,8 +6,7 @@ import typer
 
 from spacy_reegat.cli import run_app
 
-from .corpora import prepare_corpus
-from .recipe import export, train_stages
+from .corpora import prepare_corpus, ready_made_sources
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -19,9 +18,11 @@ def corpus(name: str, source: str = "") -> None:
 
 
 @app.command()
-def ready_made(output: Path, work: Path = Path("training/ready-made")) -> None:
-    """Train the ready-made pipeline on corpus/docred, and save it in compact form."""
-    export(train_stages(Path("corpus/docred"), work), output)
+def ready_made(output: Path, source: str = "", work: Path = Path("training/ready-made")) -> None:
+    """Train the ready-made pipeline, or go on training it, and save it in compact form."""
+    from .ready_made.recipe import export, fit
+
+    export(fit(ready_made_sources(source=source), work), output)
 
 
 if __name__ == "__main__":

@@ -37,6 +37,15 @@ def prepare_corpus(name: str, *, folder: Path = Path("corpus"), source: str = ""
     return folder / name
 
 
+def ready_made_sources(*, folder: Path = Path("corpus"), source: str = "") -> Path:
+    """The folder that has all the public files that the ready-made pipeline needs, checked."""
+    corpora = json.loads(Path(__file__).with_name("corpora.json").read_text())
+    entries = json.loads((Path(__file__).parent / "ready_made/sources.json").read_text())
+    for entry in (*entries, *corpora["docred"].values(), *corpora["wiki80_small"].values()):
+        fetch(entry, folder=folder / "downloads", source=source)
+    return Path(source) if source else folder / "downloads"
+
+
 def fetch(entry: Mapping[str, str], *, folder: Path, source: str = "") -> Path:
     """The local copy of a file. A download is kept only if its checksum is right."""
     source = source.strip('"')  # on Windows, `spacy project run` passes the quotes on

@@ -39,14 +39,6 @@ def test_the_sample_corpus_splits_in_three(tmp_path, monkeypatch):
         prepare_corpus("semevl")
 
 
-def test_the_news_test_set_is_kept_out_of_training():
-    texts = {
-        path.stem: {r.text for r in read_records(path)} for path in ROOT.glob("assets/*.jsonl")
-    }
-    test = texts.pop("news_test")
-    assert len(test) == 200 and not test & set.union(*texts.values())
-
-
 @pytest.mark.parametrize("posix", [True, False], ids=["posix", "windows"])
 @pytest.mark.parametrize("source", ["", "Ada's data"])
 def test_the_source_folder_survives_the_shell_splitting(tmp_path, monkeypatch, source, posix):

@@ -1,0 +1,78 @@
+"""Training the pipeline, and saving it as it ships."""
+
+from pathlib import Path
+from typing import Any
+
+import spacy
+import srsly
+from spacy.util import load_config
+
+from spacy_reegat.output import write
+from spacy_reegat.pipeline.quantize import torch_shims
+from spacy_reegat.pipeline.saving import save_pipeline
+from spacy_reegat.training.config import Options
+from spacy_reegat.training.train import train
+
+from .labelled import by_entity
+from .labels import NAME_TYPES, TRAINED
+from .mixture import read_mixture
+
+STEPS = 9000
+_EVALUATIONS = 6
+
+
+def fit(sources: Path, work: Path, steps: int = STEPS) -> Path:
+    """Go on from the last checkpoint in `work`, and return the best pipeline."""
+    mixture = read_mixture(sources)
+    config = load_config(Path(__file__).with_name("train.cfg"))
+    config["paths"]["sources"] = str(sources)
+    config["initialize"] = {
+        "components": {
+            "ner": {"labels": [*NAME_TYPES, "INDUSTRY"]},
+            "reegat_rel": {
+                "labels": list(TRAINED),
+                "descriptions": {
+                    "@readers": "srsly.read_json.v1",
+                    "path": str(work / "labels.json"),
+                },
+            },
+        }
+    }
+    work.mkdir(parents=True, exist_ok=True)
+    srsly.write_json(work / "labels.json", mixture.descriptions)
+    config.to_disk(work / "train.cfg", interpolate=False)
+    write(mixture.parts["labelled"], work / "train.jsonl", overwrite=True)
+    write(map(by_entity, mixture.dev), work / "dev.jsonl", overwrite=True)
+    overrides = {
+        "training.max_steps": steps,
+        "training.eval_frequency": steps // _EVALUATIONS,
+        "training.optimizer.learn_rate.warmup_steps": min(300, steps // 10),
+    }
+    options = Options(config=work / "train.cfg", negatives=False, overrides=overrides)
+    files = work / "train.jsonl", work / "run"
+    return train(*files, dev_path=work / "dev.jsonl", options=options, resume=True)
+
+
+def export(model: Path, output: Path) -> None:
+    """Save with int8 weights, and without what only training needs."""
+    trained = spacy.load(model)
+    settings = {key: trained.config["nlp"][key] for key in ("tokenizer", "batch_size")}
+    nlp = spacy.blank("en", config={"nlp": settings})
+    for name, pipe in trained.pipeline:
+        config = dict(trained.get_pipe_config(name))
+        added: Any = nlp.add_pipe(config.pop("factory"), name, config=config)
+        if hasattr(pipe, "to_bytes"):
+            added.from_bytes(pipe.to_bytes(exclude=["vocab"]))
+    _forget_text_labels(nlp.get_pipe("reegat_rel"))
+    for shim in torch_shims(nlp):
+        shim.compact = True
+    nlp.meta.update(name="reegat", version="2.0.0", license="Apache-2.0")
+    save_pipeline(nlp, output)
+
+
+def _forget_text_labels(pipe: Any) -> None:
+    shim, count = pipe.model.shims[0], len(pipe.cfg["labels"])
+    pipe.cfg["descriptions"] = {name: TRAINED[name] for name in pipe.cfg["labels"]}
+    pipe.cfg["text_labels"] = []
+    shim.module.wordings = shim.module.wordings[:count].clone()
+    shim.cfg["wordings"] = list(shim.module.wordings.shape[:2])
