@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from .options import Encoding, Format, Strict
+from .options import Columns, Encoding, Format, Strict, Undirected, reading
 
 
 def convert(
@@ -18,6 +18,8 @@ def convert(
     ],
     format: Format = None,
     encoding: Encoding = "utf-8",
+    column: Columns = None,
+    undirected: Undirected = None,
     strict: Strict = False,
     lang: Annotated[
         str, typer.Option(help="The language whose tokenizer a .spacy output gets.")
@@ -37,7 +39,9 @@ def convert(
     def records() -> Iterator[Record]:
         for path in inputs:
             before = report.relations.total()
-            yield from read_records(path, format=format, encoding=encoding, report=report)
+            yield from read_records(
+                path, report=report, **reading(format, encoding, column, undirected)
+            )
             if len(inputs) > 1 and report.relations.total() == before:
                 report.note("input with no relations: kept", str(path))
         if not allow_no_relations:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from .options import Encoding, Format, GpuId, Strict
+from .options import Columns, Encoding, Format, GpuId, Strict, Undirected, reading
 
 
 def evaluate(
@@ -17,6 +17,8 @@ def evaluate(
     ] = None,
     format: Format = None,
     encoding: Encoding = "utf-8",
+    column: Columns = None,
+    undirected: Undirected = None,
     strict: Strict = False,
     gpu_id: GpuId = -1,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace earlier output.")] = False,
@@ -37,11 +39,10 @@ def evaluate(
     scores = evaluate_file(
         load_pipeline(model),
         data,
-        format=format,
-        encoding=encoding,
         strict=strict,
         output=output,
         errors=errors,
         overwrite=overwrite,
+        **reading(format, encoding, column, undirected),
     )
     print(format_scores(scores))

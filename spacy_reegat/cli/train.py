@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Context, Option
 
-from .options import Encoding, Format, GpuId, Strict
+from .options import Columns, Encoding, Format, GpuId, Strict, Undirected, reading
 
 
 def train(
@@ -25,6 +25,8 @@ def train(
     config: Annotated[Path | None, Option(help="A spaCy config to start from.")] = None,
     format: Format = None,
     encoding: Encoding = "utf-8",
+    column: Columns = None,
+    undirected: Undirected = None,
     strict: Strict = False,
     gpu_id: GpuId = -1,
     resume: Annotated[bool, Option("--resume", help="Go on with a stopped run.")] = False,
@@ -53,12 +55,11 @@ def train(
             data,
             output,
             dev_path=dev,
-            format=format,
-            encoding=encoding,
             strict=strict,
             options=options,
             overwrite=overwrite,
             resume=resume,
+            **reading(format, encoding, column, undirected),
         )
     print(f"Saved. Load it with spacy.load({str(best)!r})")
 

@@ -6,6 +6,7 @@ import json
 import random
 import re
 import shutil
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -20,12 +21,13 @@ from spacy_reegat.output.records import write_spacy
 FIXTURES = Path(__file__).parent / "fixtures"
 FILES = {path.stem: path for path in sorted(FIXTURES.glob("*.*"))}
 FILES["brat"] = FIXTURES / "brat" / "doc.ann"
+FILES["chemprot"] = FIXTURES / "chemprot" / "dev_entities.tsv"
 FACTS = [
     ("Acme", "based_in", "Zürich"),
     ("Ada Byron", "works_for", "Acme"),
     ("Lin", "worked_for", "Borel"),
 ]
-QUOTING = {"jsonl", "prodigy", "label-studio", "brat", "pubtator", "csv"}
+QUOTING = {"jsonl", "prodigy", "label-studio", "brat", "pubtator", "csv", "ubiai", "chemprot"}
 NLP = spacy.blank("en")
 
 
@@ -35,9 +37,11 @@ def facts(path, **options):
 
 
 def save(folder, name, data):
-    """Save under a name that says nothing of the format, except for brat, which needs its own."""
-    shutil.copy(FIXTURES / "brat" / "doc.txt", folder)
-    path = folder / ("doc.ann" if name == "brat" else "export")
+    """Save under a name that says nothing of the format, unless it is one of a set of files."""
+    path = folder / "export"
+    if name in ("brat", "chemprot"):
+        shutil.copytree(FIXTURES / name, folder, dirs_exist_ok=True)
+        path = folder / FILES[name].name
     path.write_bytes(data)
     return path
 
@@ -96,6 +100,16 @@ def test_kind_of_gold(name, level, judged):
     record = next(read_records(FILES[name]))
     assert (record.level, record.judged) == (level, judged)
     assert all(entity.cluster for entity in record.entities) == (level == "entity")
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_a_zip_reads_as_its_folder(name, tmp_path):
+    files = (FIXTURES / name).iterdir() if (FIXTURES / name).is_dir() else [FILES[name]]
+    with zipfile.ZipFile(tmp_path / "download", "w", zipfile.ZIP_DEFLATED) as archive:
+        for file in files:
+            archive.write(file, f"corpus/{file.name}")
+            archive.writestr(f"__MACOSX/corpus/._{file.name}", b"\xff")
+    assert facts(tmp_path / "download") == facts(tmp_path / "download", format=name) == FACTS
 
 
 def test_folder_reads_each_file_and_names_the_others(tmp_path):
@@ -164,6 +178,19 @@ def test_mutated_file_gives_sound_records_or_a_clear_error(name, tmp_path):
                     words = record.text[entity.start : entity.end]
                     assert is_named(words, data), data
     assert refused
+
+
+def test_mutated_zip_gives_the_same_facts_or_a_clear_error(tmp_path):
+    path = Path(shutil.make_archive(tmp_path / "a", "zip", FIXTURES / "chemprot"))
+    original, rng = path.read_bytes(), random.Random(0)
+    for _ in range(300):
+        data = bytearray(original)
+        data[rng.randrange(len(data))] = rng.randrange(256)
+        path.write_bytes(data[: rng.choice([None, None, rng.randrange(len(data))])])
+        try:
+            assert facts(path) == FACTS
+        except DataError as error:
+            assert str(error).startswith(str(path))
 
 
 def is_named(words, data):

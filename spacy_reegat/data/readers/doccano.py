@@ -5,9 +5,24 @@ from ..draft import Draft
 from ..fields import ID, Item, expect_row, get, get_list
 from ..record import Record
 from ..report import Note
-from . import NO_ANNOTATIONS
 
 _FIELDS = {"id", "text", "entities", "relations", "label"}
+_OWN_FIELDS = {
+    "meta",
+    "version",
+    "level",
+    "tokens",
+    "sentences",
+    "judged",
+    "judged_labels",
+    "judged_types",
+}
+
+
+def is_idle(item: Item) -> bool:
+    """Whether this may be a text in the file of a member who annotated nothing."""
+    is_empty = item.get("entities", item.get("label")) == []
+    return is_empty and type(item.get("id")) is int and _OWN_FIELDS.isdisjoint(item)
 
 
 def read_doccano(item: Item, note: Note) -> Record:
@@ -24,6 +39,4 @@ def read_doccano(item: Item, note: Note) -> Record:
             add((get(span, "start_offset", int), get(span, "end_offset", int)))
     for link in get_list(item, "relations", dict, []):
         draft.relate(link.get("from_id"), link.get("to_id"), link.get("type"))
-    if not spans:
-        note(NO_ANNOTATIONS)
     return draft.finish(fit_words)

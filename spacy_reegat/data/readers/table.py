@@ -1,7 +1,7 @@
 """A table with one relation a row. Rows with one text make one doc."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from ..counting import Quote, fit_quotes
@@ -26,11 +26,13 @@ class _Argument(NamedTuple):
     offsets: tuple[str, ...]
 
 
-def read_table(source: Source, report: Report) -> Iterator[Record]:
+def read_table(
+    source: Source, report: Report, columns: Mapping[str, str] | None = None
+) -> Iterator[Record]:
     """A row that cannot be read may be of a text in one of its cells, or of the row above."""
     docs: dict[str, _Rows] = {}
     spoiled, text = set[str](), ""
-    for found in read_rows(source, report):
+    for found in read_rows(source, report, columns or {}):
         if isinstance(found, LongRow):
             report.fault("row", str(found))
             spoiled.update(cell.strip() for cell in found.cells)
