@@ -106,7 +106,7 @@ def made_up_records(count: int) -> Iterator[Record]:
 
 
 def graph(options: argparse.Namespace, folder: Path) -> None:
-    for ending in ("graphml", "ttl", "neo4j"):
+    for ending in ("graphml", "ttl", "neo4j", "parquet"):
         path = folder / f"graph.{ending}"
         clock, cpu, peak = timed_alone(write_graph, options.records or 1_000_000, path)
         print(f"{ending}: {clock:.0f} s ({cpu:.0f} s of CPU), {peak:.0f} MB", flush=True)

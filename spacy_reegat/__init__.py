@@ -2,7 +2,7 @@
 
 from .data import read_docs
 from .doc.relation import Relation, get_relations, register_attribute, set_relations
-from .output import render, to_networkx, write
+from .output import render, to_dataframe, to_networkx, write
 from .pipeline.ready_made import load
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "read_docs",
     "render",
     "set_relations",
+    "to_dataframe",
     "to_networkx",
     "write",
 ]

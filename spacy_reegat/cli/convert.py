@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from .options import Columns, Encoding, Format, Strict, Undirected, reading
+from .options import AliasFile, Columns, Encoding, Format, KeepAll, Strict, Undirected, reading
 
 
 def convert(
@@ -24,6 +24,8 @@ def convert(
     lang: Annotated[
         str, typer.Option(help="The language whose tokenizer a .spacy output gets.")
     ] = "en",
+    aliases: AliasFile = None,
+    keep_all: KeepAll = False,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the output.")] = False,
     allow_no_relations: Annotated[
         bool, typer.Option("--allow-no-relations", help="Convert input that has no relations.")
@@ -47,6 +49,6 @@ def convert(
         if not allow_no_relations:
             report.require_relations()  # before the writer puts its file in place
 
-    write(records(), output, overwrite=overwrite, lang=lang)
+    write(records(), output, overwrite=overwrite, lang=lang, aliases=aliases, keep_all=keep_all)
     print(report.summary())
     print(f"Wrote {output}.")

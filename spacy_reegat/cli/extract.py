@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from .options import Encoding, GpuId
+from .options import AliasFile, Encoding, GpuId, KeepAll
 
 
 def extract(
@@ -19,7 +19,7 @@ def extract(
         Option(
             "--output",
             "-o",
-            help="A name ending in .jsonl, .spacy, .csv, .html, .graphml, .ttl or .neo4j.",
+            help="Ends in .jsonl, .spacy, .csv, .parquet, .html, .graphml, .ttl or .neo4j.",
         ),
     ] = None,
     model: Annotated[
@@ -29,7 +29,11 @@ def extract(
         list[str] | None, Option(help="A text that could be taken for a file name.")
     ] = None,
     format: Annotated[
-        str | None, Option(help="text, lines, jsonl, json or csv. By default, from the ending.")
+        str | None,
+        Option(
+            help="text, markdown, html, pdf, docx, lines, jsonl, json or csv. By default, from "
+            "the ending."
+        ),
     ] = None,
     encoding: Encoding = "utf-8",
     text_field: Annotated[str, Option(help="The field or column that holds the text.")] = "text",
@@ -40,6 +44,8 @@ def extract(
     labels: Annotated[
         list[str] | None, Option(help="Keep only these relations, separated by commas.")
     ] = None,
+    aliases: AliasFile = None,
+    keep_all: KeepAll = False,
     n_process: Annotated[int, Option(help="Worker processes, or -1 for one per core.")] = 1,
     gpu_id: GpuId = -1,
     resume: Annotated[bool, Option("--resume", help="Go on with a stopped run.")] = False,
@@ -52,6 +58,7 @@ def extract(
     from ..extraction.run import run
     from ..extraction.workers import Workers
     from ..output.files import check_free
+    from ..output.writing import graph_options
 
     if not inputs and not text:
         if sys.stdin.isatty():
@@ -61,7 +68,11 @@ def extract(
         raise ValueError("--resume needs the --output of the run that stopped.")
     chosen = {label.strip() for group in labels or () for label in group.split(",")} - {""}
     settings = Settings(model, threshold, tuple(sorted(chosen)), gpu_id=gpu_id)
-    journal = Journal(output, settings, resume=resume, overwrite=overwrite) if output else None
+    graph_options(output, aliases, keep_all)
+    graph = {"aliases": aliases, "keep_all": keep_all}
+    journal = (
+        Journal(output, settings, resume=resume, overwrite=overwrite, **graph) if output else None
+    )
     sources = Inputs(
         inputs or (),
         texts=text or (),
@@ -69,7 +80,7 @@ def extract(
         encoding=encoding,
         text_field=text_field,
         id_field=id_field,
-        skip=journal.own_files if journal else (),
+        skip=[*(journal.own_files if journal else ()), *filter(None, [aliases])],
     )
     for path in [journal.output, *journal.own_files] if journal else ():
         check_free(path, overwrite=True, inputs=sources.paths)

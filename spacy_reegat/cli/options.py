@@ -1,9 +1,14 @@
 """Options that several commands have."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
 
+AliasFile = Annotated[Path | None, Option(help="A CSV of names to merge or split in a graph.")]
+KeepAll = Annotated[
+    bool, Option("--keep-all", help="Keep a graph's isolated nodes, self-loops and inverse facts.")
+]
 Encoding = Annotated[str, Option(help="The input files' encoding, such as cp1252 or utf-16.")]
 Format = Annotated[str | None, Option(help="The input's format. Default: from the content.")]
 Strict = Annotated[bool, Option("--strict", help="Refuse input with any bad annotation.")]

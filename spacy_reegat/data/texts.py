@@ -8,6 +8,7 @@ from itertools import chain, islice
 from .delimited import HEADER_LINES, find_header, split_rows
 from .folders import ending_of
 from .json_values import json_line, json_values
+from .markup import docx_text, html_text, markdown_text, pdf_text
 from .record import DataError, Record
 from .source import Source, check_size
 from .task import Task, attempt, make_task
@@ -23,16 +24,26 @@ def plain_text(source: Source) -> str:
     return source.check("".join(lines), source.name)
 
 
-DOCUMENTS: dict[str, Callable[[Source], str]] = {"text": plain_text}
+DOCUMENTS: dict[str, Callable[[Source], str]] = {
+    "text": plain_text,
+    "markdown": lambda source: markdown_text(plain_text(source)),
+    "html": lambda source: html_text(plain_text(source)),
+    "pdf": pdf_text,
+    "docx": docx_text,
+}
 """The formats in which a file is one document, each with the function that gives its text."""
 
-ENDINGS = {".txt": "text", ".text": "text", ".md": "text", ".csv": "csv", ".tsv": "csv"}
+ENDINGS = {".txt": "text", ".text": "text", ".csv": "csv", ".tsv": "csv"}
 ENDINGS |= {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "json"}
+ENDINGS |= {".md": "markdown", ".markdown": "markdown", ".html": "html", ".htm": "html"}
+ENDINGS |= {".pdf": "pdf", ".docx": "docx"}
 FORMATS = (*DOCUMENTS, "lines", "jsonl", "json", "csv")
 
 _STARTS = {
     "json": re.compile(r'\s*(\[\s*([{"\]]|$)|\{[ \t]*[\r\n])'),
     "jsonl": re.compile(r"\s*\{"),
+    "html": re.compile(r"\s*<(!doctype )?html", re.IGNORECASE),
+    "pdf": re.compile("%PDF-"),
     "text": re.compile(""),
 }
 

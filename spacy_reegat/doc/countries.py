@@ -55,11 +55,10 @@ West Germany/West German; Yemen/Yemeni; Yugoslavia/Yugoslav/Yugoslavian; Zambia/
 Zimbabwe/Zimbabwean; Africa/African; Asia/Asian; Europe/European
 """
 
-_COUNTRIES = {
-    form: forms[0]
-    for forms in (entry.strip().casefold().split("/") for entry in _TABLE.split(";"))
-    for form in forms
-}
+_FORMS = [entry.strip().split("/") for entry in _TABLE.split(";")]
+_COUNTRIES = {form.casefold(): forms[0].casefold() for forms in _FORMS for form in forms}
+COUNTRY_NAMES = {forms[0].casefold(): forms[0] for forms in _FORMS}
+"""How each result of `country` is written."""
 _STATES = ("republic of ", "kingdom of ", "federal republic of ", "islamic republic of ")
 
 

@@ -93,11 +93,12 @@ def _find_owners(mentions: list[_Spelling]) -> None:
     by_word: dict[str, list[_Spelling]] = defaultdict(list)
     by_initials: dict[str, list[_Spelling]] = defaultdict(list)
     spellings = dict.fromkeys(mentions)
+    in_capitals = set(filter(_could_be_initials, spellings))
     for spelling in sorted(spellings, key=lambda s: (-len(s.words), -len("".join(s.words)))):
         words = spelling.words
         if spelling.kind in ("TIME", "NUM") or not words[0]:
             continue
-        if len(words) == 1 and any(sum(map(str.isupper, text)) > 1 for text in spelling.texts):
+        if spelling in in_capitals:
             spelling.owners = _spelled_out(spelling, by_initials[words[0]], mentions)
         if not spelling.owners:
             rarest = min((by_word[word[:5]] for word in words), key=lambda x: len(x) or 1e9)
@@ -107,9 +108,14 @@ def _find_owners(mentions: list[_Spelling]) -> None:
         if not spelling.owners:
             for stem in {word[:5] for word in words}:
                 by_word[stem].append(spelling)
-        written = (tuple(normal(text).split()) for text in spelling.texts)
-        for initials in {a for name in (words, *written) for a in acronyms(name)}:
-            by_initials[initials].append(spelling)
+        if in_capitals:
+            written = (tuple(normal(text).split()) for text in spelling.texts)
+            for initials in {a for name in (words, *written) for a in acronyms(name)}:
+                by_initials[initials].append(spelling)
+
+
+def _could_be_initials(spelling: _Spelling) -> bool:
+    return len(spelling.words) == 1 and any(sum(map(str.isupper, t)) > 1 for t in spelling.texts)
 
 
 def _spelled_out(

@@ -42,6 +42,25 @@ _COMMON = _COMPASS | _words(
     """national federal general united royal first new state global world public high supreme air
     board house office center centre service services"""
 )
+_OFFICES = _words(
+    """ministry department court council commission committee assembly senate congress parliament
+    government cabinet police army navy treasury"""
+)
+_PORTFOLIOS = _COMMON | _words(
+    """foreign affairs interior defence defense finance health justice education transport
+    constitutional electoral appeal appeals city county district"""
+)
+
+
+def is_generic(name: Name) -> bool:
+    """Whether many countries have a body of this name, such as "Ministry of Health"."""
+    known = (word in _OFFICES or word in _PORTFOLIOS or word in _LINKS for word in name)
+    return not _OFFICES.isdisjoint(name) and all(known)
+
+
+def stands_for(short: Name, full: Name) -> bool:
+    """Whether `short` is the initials of `full`, or lacks only words such as "Group"."""
+    return " ".join(short) in acronyms(full) or organization_fit(short, full) == 3
 
 
 def person_fit(short: Name, full: Name) -> int:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from .countries import country
 from .layout import clean
@@ -13,11 +14,17 @@ _LEGAL_FORM = re.compile(
 _TITLE = re.compile(r"^(?:(?:mr|mrs|ms|miss|dr|prof|professor|sir|dame|rev|president) )+")
 _EDGES = re.compile(r"^the |'s$|(?<=s)'$")
 _INITIALS = re.compile(r"(?<=\b\w)\. ?(?=\w\.|\w$)")
+_BARE_WORDS = re.compile(r"[A-Za-z0-9.,&'-]+(?: [A-Za-z0-9.,&'-]+)*")
 _PUNCTUATION = str.maketrans(
     {"’": "'", "‘": "'", "&": " and ", **dict.fromkeys(',-‐‑–"“”()', " ")},
 )
 
 
+def without_layout(text: str) -> str:
+    return text if _BARE_WORDS.fullmatch(text) else clean(text).text
+
+
+@lru_cache(2**14)
 def normal(text: str) -> str:
     """Without layout, case, punctuation, a leading "the" or a trailing "'s"."""
     plain = _fold(text).translate(_PUNCTUATION)
@@ -29,6 +36,7 @@ def has_legal_form(text: str) -> bool:
     return _LEGAL_FORM.search(normal(text)) is not None
 
 
+@lru_cache(2**14)
 def name_key(text: str, kind: str) -> str:
     """The same string for all spellings of one full name, in any document.
 
@@ -47,4 +55,4 @@ def name_key(text: str, kind: str) -> str:
 
 
 def _fold(text: str) -> str:
-    return unicodedata.normalize("NFKC", clean(text).text).casefold().strip()
+    return unicodedata.normalize("NFKC", without_layout(text)).casefold().strip()

@@ -8,6 +8,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 from ..data import DataError, Record, record_from_json
 from ..data.jsonl import record_to_line
@@ -29,7 +30,11 @@ class Journal:
     there on the caller holds the output's lock.
     """
 
-    def __init__(self, output: Path, settings: Settings, *, resume: bool, overwrite: bool) -> None:
+    def __init__(
+        self, output: Path, settings: Settings, *, resume: bool, overwrite: bool, **options: Any
+    ) -> None:
+        """`options` go to the writer."""
+        self.options = options
         self.is_jsonl = check_output(output, overwrite=True) == ".jsonl"
         self.output, self.resume, self.overwrite = output, resume, overwrite
         self.partial, self.marker = (Path(f"{output}.{name}") for name in ("partial", "resume"))
@@ -91,7 +96,7 @@ class Journal:
             if self.is_jsonl:
                 put_in_place(self.partial, self.output, overwrite=True)
             else:
-                write(self._records(), self.output, overwrite=True, lang=lang)
+                write(self._records(), self.output, overwrite=True, lang=lang, **self.options)
                 self.partial.unlink()
         self.marker.unlink()
 

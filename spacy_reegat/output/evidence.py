@@ -17,6 +17,8 @@ from ..doc.sentences import sentence_bounds
 
 CONTEXT = 300
 """The most characters quoted on each side of a mention."""
+LONGEST = 1000
+"""Evidence of up to this many characters is quoted whole."""
 
 UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
@@ -28,6 +30,10 @@ def one_line(text: str) -> str:
 
 def mention(record: Record, entity: Entity) -> str:
     return one_line(record.text[entity.start : entity.end])
+
+
+def document_id(record: Record) -> str:
+    return "" if record.id is None else one_line(str(record.id))
 
 
 def sentence_offsets(doc: Doc, text: str) -> list[Range]:
@@ -44,11 +50,21 @@ def sentence_starts(record: Record) -> list[int]:
 
 
 def quoted_relations(record: Record) -> Iterator[tuple[Link, str]]:
-    """Each relation with the sentences that hold its two mentions. An ellipsis marks each gap."""
-    starts = sentence_starts(record) if record.relations else []
+    """Each relation with its evidence, or else with the sentences that hold its two mentions. An
+    ellipsis marks each gap.
+    """
+    stated = {link.evidence for link in record.relations}
+    starts = sentence_starts(record) if None in stated else []
     quotes: dict[tuple[Range, ...], str] = {}
     for link in record.relations:
-        key = tuple(sorted(_around(record.entities[i], starts) for i in (link.head, link.tail)))
+        ends = record.entities[link.head], record.entities[link.tail]
+        bounds = list(link.evidence) if link.evidence else starts
+        if link.evidence and bounds[1] - bounds[0] <= LONGEST:
+            key: tuple[Range, ...] = link.evidence, link.evidence
+        else:
+            inside = [end for end in ends if bounds[0] <= end.start and end.end <= bounds[-1]]
+            found = sorted(_around(end, bounds) for end in inside)
+            key = (found[0], found[-1]) if found else ((bounds[0], bounds[0] + LONGEST),) * 2
         if key not in quotes:
             (start, pause), (again, end) = key
             end = max(pause, end)
@@ -56,7 +72,7 @@ def quoted_relations(record: Record) -> Iterator[tuple[Link, str]]:
                 quote = record.text[start:end]
             else:
                 quote = f"{record.text[start:pause]} … {record.text[again:end]}"
-            before, after = ("" if _is_start(edge, starts) else "…" for edge in (start, end))
+            before, after = ("" if _is_start(edge, bounds) else "…" for edge in (start, end))
             quotes[key] = one_line(before + quote + after)
         yield link, quotes[key]
 

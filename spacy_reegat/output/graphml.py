@@ -6,10 +6,16 @@ from pathlib import Path
 from typing import Any
 
 from ..data.record import Record
-from .graph import Graph
+from .graph import GraphOptions, build_graph
 
 _KEYS = {
-    "node": {"label": "string", "type": "string", "count": "long", "kb_id": "string"},
+    "node": {
+        "label": "string",
+        "type": "string",
+        "count": "long",
+        "kb_id": "string",
+        "aliases": "string",
+    },
     "edge": {
         "label": "string",
         "count": "long",
@@ -20,8 +26,9 @@ _KEYS = {
 }
 
 
-def write_graphml(records: Iterable[Record], path: Path) -> None:
-    graph = Graph(records)
+def write_graphml(records: Iterable[Record], path: Path, options: GraphOptions) -> None:
+    """Gephi merges parallel edges unless they differ in the XML attribute `label`."""
+    nodes, edges = build_graph(records, options)
     with path.open("w", encoding="utf-8", newline="") as file:
         file.write('<?xml version="1.0" encoding="UTF-8"?>\n')
         file.write('<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n')
@@ -32,12 +39,12 @@ def write_graphml(records: Iterable[Record], path: Path) -> None:
                     f'attr.type="{kind}"/>\n'
                 )
         file.write('<graph edgedefault="directed">\n')
-        for key, node in graph.nodes.items():
-            file.write(f'<node id="{escape(key)}">{_data("node", node.attributes())}</node>\n')
-        for number, (head, label, tail, attributes) in enumerate(graph.facts()):
-            ends = f'source="{escape(head)}" target="{escape(tail)}"'
-            data = _data("edge", {"label": label, **attributes})
-            file.write(f'<edge id="e{number}" {ends}>{data}</edge>\n')
+        for node in nodes:
+            file.write(f'<node id="{escape(node.key)}">{_data("node", node.attributes())}</node>\n')
+        for number, edge in enumerate(edges):
+            ends = f'source="{escape(edge.head.key)}" target="{escape(edge.tail.key)}"'
+            data = _data("edge", {"label": edge.label, **edge.attributes()})
+            file.write(f'<edge id="e{number}" {ends} label="{escape(edge.label)}">{data}</edge>\n')
         file.write("</graph>\n</graphml>\n")
 
 

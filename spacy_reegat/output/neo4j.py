@@ -1,33 +1,34 @@
 """A folder with the node and relationship files of `neo4j-admin database import`."""
 
 import csv
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 from ..data.record import Record
-from .graph import Graph
-from .table import inert
+from .graph import GraphOptions, build_graph
 
-_NODE_HEADER = [":ID", ":LABEL", "name", "type", "kb_id", "count:long"]
+_NODE_HEADER = [":ID", ":LABEL", "name", "type", "kb_id", "count:long", "aliases:string[]"]
 _EDGE_HEADER = [":START_ID", ":END_ID", ":TYPE", "count:long", "score:double"]
 _EDGE_HEADER += ["sentences:string[]", "documents:string[]"]
+_CALL = re.compile(r"=|[-+@].*(?:\w\(|\|.*!)")
 
 
-def write_neo4j(records: Iterable[Record], folder: Path) -> None:
-    graph = Graph(records)
-    numbers = {key: number for number, key in enumerate(graph.nodes)}
-    nodes = (
-        [numbers[key], ["Entity", node.type], node.text, node.type, node.kb_id, node.count]
-        for key, node in graph.nodes.items()
+def write_neo4j(records: Iterable[Record], folder: Path, options: GraphOptions) -> None:
+    nodes, edges = build_graph(records, options)
+    numbers = {node: number for number, node in enumerate(nodes)}
+    node_rows = (
+        [number, ["Entity", n.type], n.text, n.type, n.kb_id, n.count, list(n.aliases)]
+        for n, number in numbers.items()
     )
-    edges = (
-        [numbers[head], numbers[tail], label, *attributes.values()]
-        for head, label, tail, attributes in graph.facts()
+    edge_rows = (
+        [numbers[edge.head], numbers[edge.tail], edge.label, *edge.attributes().values()]
+        for edge in edges
     )
     folder.mkdir()
-    _write(folder / "nodes.csv", _NODE_HEADER, nodes)
-    _write(folder / "relationships.csv", _EDGE_HEADER, edges)
+    _write(folder / "nodes.csv", _NODE_HEADER, node_rows)
+    _write(folder / "relationships.csv", _EDGE_HEADER, edge_rows)
 
 
 def _write(path: Path, header: list[str], rows: Iterable[Sequence[Any]]) -> None:
@@ -38,7 +39,11 @@ def _write(path: Path, header: list[str], rows: Iterable[Sequence[Any]]) -> None
 
 
 def _cell(value: Any) -> Any:
-    """Tabs join arrays, as no text in the graph has one. The importer can trim the guard."""
+    """Tabs join arrays, as no text in the graph has one.
+
+    The importer trims no space inside quotes, so only a formula that could make a spreadsheet
+    call something gets that guard, and `-5,000` does not.
+    """
     if isinstance(value, list):
         value = "\t".join(filter(None, value))
-    return inert(value, guard=" ")
+    return f" {value}" if isinstance(value, str) and _CALL.match(value) else value

@@ -8,13 +8,12 @@ const SIGNS = { correct: "✓ ", missed: "− ", invented: "✗ ", "": "" };
 const filter = document.getElementById("filter");
 const ruler = document.createElement("canvas").getContext("2d");
 const hues = new Map();
+const hueOf = (type) => hues.get(type) ?? hues.set(type, HUES[hues.size % HUES.length]).get(type);
 const passages = new Map();
 for (const element of document.querySelectorAll(".passage")) {
   const passage = { text: element.textContent, ...JSON.parse(element.dataset.graph) };
   passages.set(element, passage);
-  for (const [, , type] of passage.entities) {
-    if (!hues.has(type)) hues.set(type, HUES[hues.size % HUES.length]);
-  }
+  for (const [, , type] of passage.entities) hueOf(type);
   if (passage.links.some((link) => link[4])) document.getElementById("legend").hidden = false;
 }
 
@@ -74,7 +73,7 @@ function splitLines(element, text, units) {
 }
 
 // An entity has a tag on each line that it touches. Arrows meet the widest.
-function placeEntity([start, end, type], lines, units, origin) {
+function placeEntity([start, end, type, standsFor], lines, units, origin) {
   const tags = lines.filter((line) => line.start < end && start < line.end).map((line) => {
     const inside = [Math.max(start, line.start), Math.min(end, line.end)];
     const box = boxOf(line.div.firstChild, ...inside.map((i) => units[i] - units[line.start]));
@@ -82,7 +81,7 @@ function placeEntity([start, end, type], lines, units, origin) {
     line.tags.push(tag);
     return tag;
   });
-  return { type, tags, anchor: tags.reduce((a, b) => (b.width > a.width ? b : a)) };
+  return { type, standsFor, text: standsFor || type, tags, anchor: tags.reduce((a, b) => (b.width > a.width ? b : a)) };
 }
 
 // An arrow is one horizontal run, or two that a margin joins. Each end is a port on a tag.
@@ -112,9 +111,9 @@ function route([headIndex, tailIndex, label, score, mark], entities, width) {
 
 function spread(entities, arrows, lines, width) {
   const within = (x, size) => Math.max(size / 2, Math.min(x, width - size / 2));
-  for (const { type, tags } of entities) {
+  for (const { text, tags } of entities) {
     for (const tag of tags) {
-      const size = Math.max(tag.width, widthOf(type, "600 10px"), tag.ports.length * PORT);
+      const size = Math.max(tag.width, widthOf(text, "600 10px"), tag.ports.length * PORT);
       tag.from = within(tag.x, size) - size / 2;
       tag.to = tag.from + size;
       // Left-bound arrows leave on the left, the longest innermost, so that they do not cross.
@@ -170,11 +169,12 @@ function paint(element, entities, arrows) {
     group.onpointerleave = () => light(false);
   };
   for (const entity of entities) {
-    entity.group = add(svg, "g", { class: "entity", style: `--hue:${hues.get(entity.type)}` });
+    const kind = entity.standsFor ? "entity stand-in" : "entity";
+    entity.group = add(svg, "g", { class: kind, style: `--hue:${hueOf(entity.type)}` });
     for (const { line, x, y, width, from, to } of entity.tags) {
       add(entity.group, "rect", { class: "tint", x: x - width / 2, y: line.y + 2, width, height: 22 });
       add(entity.group, "rect", { class: "tag", x: from, y, width: to - from, height: 14, rx: 3 });
-      add(entity.group, "text", { x: (from + to) / 2, y: y + 10.5 }, entity.type);
+      add(entity.group, "text", { x: (from + to) / 2, y: y + 10.5 }, entity.text);
     }
     lightOnHover(entity.group, () => arrows.filter((arrow) => arrow.ends.includes(entity)));
   }
@@ -203,13 +203,26 @@ function draw(element) {
   passage.state = state;
   const units = [0];
   for (const character of passage.text) units.push(units.at(-1) + character.length);
-  const lines = splitLines(element, passage.text, units);
+  const lines = (passage.lines = splitLines(element, passage.text, units));
   const entities = passage.entities.map((entity) => placeEntity(entity, lines, units, left));
   const arrows = passage.links
     .filter((link) => (link[3] ?? 1) >= filter.valueAsNumber)
     .map((link) => route(link, entities, width));
   spread(entities, arrows, lines, width);
   paint(element, entities, arrows);
+}
+
+// Passages change height as they are drawn, so the line is found after its neighbours are.
+function scrollToText(record, offset) {
+  const all = [...document.querySelectorAll("article")[record].querySelectorAll(".passage")];
+  const element = all.findLast((passage) => passages.get(passage).start <= offset);
+  element.scrollIntoView();
+  draw(element);
+  const { start, lines } = passages.get(element);
+  const { div } = lines.findLast((line) => start + line.start <= offset);
+  document.querySelector(".found")?.classList.remove("found");
+  div.classList.add("found");
+  requestAnimationFrame(() => setTimeout(() => div.scrollIntoView({ block: "center" })));
 }
 
 const inSight = new Set();
@@ -232,5 +245,7 @@ onresize = () => inSight.forEach(draw);
 onbeforeprint = () => passages.forEach((_, element) => draw(element));
 // In a notebook the page sits in a frame, which grows to fit it.
 new ResizeObserver(() => {
-  if (frameElement) frameElement.style.height = `${Math.min(document.body.offsetHeight + 1, 900)}px`;
+  document.body.style.setProperty("--header", `${document.querySelector("header").offsetHeight}px`);
+  const height = document.getElementById("network") ? 760 : Math.min(document.body.offsetHeight + 1, 900);
+  if (frameElement) frameElement.style.height = `${height}px`;
 }).observe(document.body);

@@ -1,15 +1,19 @@
 """The Wikidata property behind each label of the ready-made pipeline."""
 
+import re
+
 PROPERTIES = {
     "applies_to_jurisdiction": "P1001",
     "author": "P50",
     "award_received": "P166",
     "basin_country": "P205",
+    "board_member": "P3320",
     "capital": "P36",
     "capital_of": "P1376",
     "cast_member": "P161",
     "chairperson": "P488",
     "characters": "P674",
+    "chief_executive_officer": "P169",
     "child": "P40",
     "composer": "P86",
     "conflict": "P607",
@@ -38,6 +42,7 @@ PROPERTIES = {
     "head_of_state": "P35",
     "headquarters_location": "P159",
     "inception": "P571",
+    "industry": "P452",
     "influenced_by": "P737",
     "instance_of": "P31",
     "languages_spoken_written_or_signed": "P1412",
@@ -92,9 +97,16 @@ PROPERTIES = {
     "sister_city": "P190",
     "spouse": "P26",
     "start_time": "P580",
+    "stock_exchange": "P414",
     "subclass_of": "P279",
     "subsidiary": "P355",
     "territory_claimed_by": "P1336",
     "unemployment_rate": "P1198",
     "work_location": "P937",
 }
+DATE_PROPERTIES = {"P569", "P570", "P571", "P576", "P577", "P580", "P582", "P585"}
+
+
+def property_of(label: str) -> str | None:
+    """A label such as `P17` is its own property."""
+    return label if re.fullmatch("P[1-9][0-9]*", label) else PROPERTIES.get(label)

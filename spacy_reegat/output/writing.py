@@ -6,7 +6,11 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import Path
 
 from ..data import Record
+from ..extras import require
+from .aliases import Aliases, AliasSource
 from .files import check_free, staged
+from .frames import write_parquet
+from .graph import GraphOptions
 from .graphml import write_graphml
 from .items import Items, as_records
 from .neo4j import write_neo4j
@@ -19,6 +23,9 @@ WRITERS: dict[str, Callable[[Iterable[Record], Path], None]] = {
     ".jsonl": write_jsonl,
     ".spacy": write_spacy,
     ".csv": write_csv,
+}
+GRAPH_WRITERS: dict[str, Callable[[Iterable[Record], Path, GraphOptions], None]] = {
+    ".parquet": write_parquet,
     ".html": write_html,
     ".graphml": write_graphml,
     ".ttl": write_turtle,
@@ -29,7 +36,7 @@ _COMPRESSED = [".jsonl.gz", ".csv.gz", ".graphml.gz", ".ttl.gz"]
 
 def check_output(path: Path, *, overwrite: bool = False, inputs: Collection[Path] = ()) -> str:
     """The ending that chooses the writer. Raises now what would otherwise stop the writing."""
-    endings = [*WRITERS, *_COMPRESSED]
+    endings = [*WRITERS, *GRAPH_WRITERS, *_COMPRESSED]
     ending = next(filter(path.name.lower().endswith, endings), None)
     if ending is None:
         raise ValueError(f"{path}: the output's name must end in one of {', '.join(endings)}.")
@@ -37,10 +44,31 @@ def check_output(path: Path, *, overwrite: bool = False, inputs: Collection[Path
     if path.exists() and path.is_dir() != (ending == ".neo4j"):
         found, wanted = ("folder", "file") if path.is_dir() else ("file", "folder")
         raise ValueError(f"{path} is a {found}, and this output is a {wanted}.")
+    if ending == ".parquet":
+        require("pyarrow.parquet", "Parquet")
     return ending
 
 
-def write(items: Items, path: str | Path, *, overwrite: bool = False, lang: str = "en") -> None:
+def graph_options(path: Path | None, aliases: AliasSource, keep_all: bool) -> GraphOptions:
+    """Reads the aliases now, and refuses options that the output would not follow."""
+    name = path.name.lower().removesuffix(".gz") if path else ""
+    if (aliases or keep_all) and not name.endswith(tuple(GRAPH_WRITERS)):
+        raise ValueError(
+            "--aliases and --keep-all (in Python, aliases and keep_all) shape a graph, so they "
+            f"need an output that ends in one of {', '.join(GRAPH_WRITERS)}."
+        )
+    return GraphOptions(Aliases(aliases), keep_all)
+
+
+def write(
+    items: Items,
+    path: str | Path,
+    *,
+    overwrite: bool = False,
+    lang: str = "en",
+    aliases: AliasSource = None,
+    keep_all: bool = False,
+) -> None:
     """Write Docs or Records in the format that the path's ending names.
 
     `lang` chooses the tokenizer for records that go into a `.spacy` file without tokens.
@@ -48,14 +76,17 @@ def write(items: Items, path: str | Path, *, overwrite: bool = False, lang: str 
     path = Path(path)
     ending = check_output(path, overwrite=overwrite)
     records = as_records(items, tokens=ending == ".spacy")
+    options = graph_options(path, aliases, keep_all)
     with staged(path, overwrite=overwrite) as draft:
-        if ending == ".spacy":
-            write_spacy(records, draft, lang=lang)
-        elif ending in WRITERS:
-            WRITERS[ending](records, draft)
+        kind = ending.removesuffix(".gz")
+        plain = draft if kind == ending else draft.with_suffix("")
+        if kind == ".spacy":
+            write_spacy(records, plain, lang=lang)
+        elif kind in GRAPH_WRITERS:
+            GRAPH_WRITERS[kind](records, plain, options)
         else:
-            plain = draft.with_suffix("")
-            WRITERS[ending.removesuffix(".gz")](records, plain)
+            WRITERS[kind](records, plain)
+        if plain != draft:
             with plain.open("rb") as source, gzip.open(draft, "wb", compresslevel=6) as packed:
                 shutil.copyfileobj(source, packed)
 

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 from spacy.tokens import Span
 
+from ..doc.kinds import KINDS, kind_of
 from ..doc.names import group_names
 from ..doc.relation import REFERENCE
 from .candidates import Ints, Mentions
-from .kinds import KINDS, kind_of
 
 _BEFORE, _AFTER, _FIRST = 30, 6, 4
 """A reference may stand for the mentions before it, the names after it, and the doc's first."""

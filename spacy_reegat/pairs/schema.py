@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..doc.kinds import KINDS, kind_of
 from .candidates import Ints
-from .kinds import KINDS, kind_of
 
 SchemaSetting = Mapping[str, Any] | Sequence[str]
 

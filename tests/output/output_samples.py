@@ -10,19 +10,26 @@ def record(text, entities, relations=(), **fields):
 def curies():
     return [
         record(
-            "It rained. Marie Curie married Pierre. They left.",
-            [("Marie Curie", "PER", "Q7186"), ("Pierre", "PER")],
+            "It rained. Marie Curie married Pierre Curie. They left.",
+            [("Marie Curie", "PER", "Q7186"), ("Pierre Curie", "PER")],
             [(0, 1, "spouse", 0.5), (1, 0, "spouse", 0.25)],
             id="a",
             meta={"year": 1895},
         ),
         record(
-            "Curie wed Pierre; he taught in Paris.",
-            [("Curie", "PER", "Q7186"), ("Pierre", "PER", "NIL"), ("Paris", "LOC", "NIL")],
+            "Curie wed Pierre Curie; he taught in Paris.",
+            [("Curie", "PER", "Q7186"), ("Pierre Curie", "PER", "NIL"), ("Paris", "LOC", "NIL")],
             [(0, 1, "spouse", 0.75), (1, 2, "taught in")],
             id=2,
         ),
     ]
+
+
+def referring():
+    """A fact whose head is named before the sentence that states it."""
+    text = "Marta Ruiz spoke. It rained. She was born in Vigo."
+    entities = [("Marta Ruiz", "PER", "", "1"), ("Vigo", "LOC", "", "2")]
+    return record(text, entities, [(0, 1, "place_of_birth", 0.9, (29, 50))])
 
 
 MARKUP = "</script><img src=x onerror=\"document.title='ran'\">&amp; ]]> \\\" {x} '"

@@ -87,12 +87,12 @@ def test_fields_of_another_shape_become_metadata(tmp_path):
 
 
 def test_folders_are_read_in_order_without_the_output(tmp_path):
-    for name in ("b/2.txt", "b/1.md", "a.txt", ".hidden.txt", "out.jsonl", "scan.pdf"):
+    for name in ("b/2.txt", "b/1.md", "a.txt", ".hidden.txt", "out.jsonl", "scan.png"):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_bytes(b"x\r\ny")
     inputs = Inputs(["."], skip=[tmp_path / "out.jsonl"])
     assert [task.record.id for task in inputs] == ["a.txt", "b/1.md", "b/2.txt"]
-    assert list(inputs.report.places.values()) == [["scan.pdf"]]
+    assert list(inputs.report.places.values()) == [["scan.png"]]
     assert inputs.position == inputs.size == 12
     assert read("a.txt") == [("a.txt", "x\r\ny", {})]
     assert read("a.txt", format="lines") == [("a.txt:1", "x", {}), ("a.txt:2", "y", {})]

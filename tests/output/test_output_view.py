@@ -1,10 +1,15 @@
+import random
 import shutil
+from dataclasses import replace
 from itertools import combinations, permutations
 
 import pytest
-from output_samples import MARKUP, awkward, curies, record
+from output_samples import MARKUP, awkward, curies, record, referring
 
+from spacy_reegat.data import Entity
 from spacy_reegat.output import render, write_comparison
+from spacy_reegat.output.graph import GraphOptions, build_graph
+from spacy_reegat.output.network import network_panel
 
 NAMES = ["Ada", "Bob", "Cy", "Dee", "Eve"]
 FILLER = "and then, after a long and rather uneventful afternoon, " * 4
@@ -54,7 +59,7 @@ def page(browser):
         page.on(event, lambda problem: problems.append(problem))
     yield page
     page.close()
-    assert not problems
+    assert not [problem for problem in problems if "setting log level" not in str(problem)]
 
 
 def show(page, html):
@@ -88,7 +93,7 @@ def test_nothing_overlaps_and_each_arrow_joins_its_entities(page, name):
 
 
 def test_the_filter_hides_low_scores_and_hovering_picks_one_relation(page):
-    show(page, render(curies(), min_score=0.3))
+    show(page, render(curies(), min_score=0.3, network=False))
     assert page.locator(".arrow").count() == 3
     page.locator("#filter").fill("0.75")
     assert page.locator(".label text").all_text_contents() == ["spouse", "taught in"]
@@ -115,7 +120,7 @@ def test_comparison_marks_each_relation(page, tmp_path):
 
 def test_a_long_text_is_drawn_as_it_scrolls_into_sight(page):
     text = "Nothing happened on that day. " * 3000 + "Ada met Bob."
-    show(page, render(record(text, [("Ada", "P"), ("Bob", "P")], [(0, 1, "met")])))
+    show(page, render(record(text, [("Ada", "P"), ("Bob", "P")], [(0, 1, "met")]), network=False))
     assert page.locator(".label").count() == 0
     page.locator("summary").scroll_into_view_if_needed()
     assert page.text_content(".label text") == "met"
@@ -130,3 +135,92 @@ def test_notebook_frames_fit_their_pages(page):
         frame.wait_for_selector(".label")
         assert frame.locator(".arrow").count() == arrows
         frame.wait_for_function("() => Math.abs(innerHeight - document.body.offsetHeight) < 3")
+
+
+def test_an_arrow_stays_in_its_evidence(page):
+    item = referring()
+    pronoun = replace(item, entities=[*item.entities, Entity(29, 32, "_REF", "", "1")])
+    show(page, render([item, pronoun], network=False))
+    assert page.locator(".stand-in").all_text_contents() == ["Marta Ruiz"]
+    for label, tags in enumerate([["LOC", "Marta Ruiz"], ["LOC", "_REF"]]):
+        page.locator(".label rect").nth(label).hover()
+        assert page.locator(".entity.lit").all_text_contents() == tags
+
+
+def show_network(page, html):
+    page.set_viewport_size({"width": 1200, "height": 800})
+    page.set_content(html)
+    page.wait_for_selector("#status:not(:empty)")
+
+
+def click_between(page, *names):
+    """Clicks where the ranges of the plot itself put a node, or the middle of two."""
+    x, y = page.evaluate(
+        """names => {
+            const [view] = Bokeh.index.roots, box = view.el.getBoundingClientRect();
+            const ends = picture.nodes.filter(node => names.includes(node.name));
+            const mean = key => ends.reduce((sum, node) => sum + node[key], 0) / ends.length;
+            return [box.left + view.frame.x_scale.compute(mean("x")),
+                    box.top + view.frame.y_scale.compute(mean("y"))];
+        }""",
+        names,
+    )
+    page.mouse.click(x, y, delay=20)
+
+
+def test_the_network_is_searched_filtered_clicked_and_zoomed(page):
+    def shows(status):
+        page.wait_for_selector(f"#status:text-is('{status}')")
+
+    show_network(page, render([*curies(), referring()]))
+    shows("5 nodes and 3 facts")
+    page.select_option("#label", "spouse")
+    shows("2 nodes and 1 fact")
+    page.select_option("#label", "")
+    page.uncheck("#types label:text('LOC') input")
+    shows("2 nodes and 1 fact")
+    page.check("#types label:text('LOC') input")
+    page.fill("#filter", "0.8")
+    shows("4 nodes and 2 facts")
+    page.fill("#filter", "0")
+    click_between(page, "Pierre Curie")
+    shows("Around Pierre Curie: 3 nodes and 2 facts")
+    page.fill("#search", "RUÍZ")
+    page.press("#search", "Enter")
+    shows("Around Marta Ruiz: 2 nodes and 1 fact")
+    page.wait_for_timeout(350)  # or it would be a double click
+    click_between(page, "Marta Ruiz", "Vigo")
+    assert page.text_content("#details q") == "She was born in Vigo."
+    page.click("#details :text('document 3')")
+    assert "She was" in page.text_content(".found")
+    page.click("#whole")
+    page.hover("#picture")
+    before = page.evaluate("nodes[0].sx - nodes[1].sx")
+    page.mouse.wheel(0, -300)
+    page.wait_for_function("before => (nodes[0].sx - nodes[1].sx) / before > 1.1", arg=before)
+
+
+def test_markup_stays_text_in_the_network_of_a_notebook(page):
+    page.set_content(render(awkward(), network=True)._repr_html_())
+    frame = page.frames[1]
+    frame.click("#details button:text-is('=1+1')")
+    frame.click("#details p button >> nth=1")
+    assert frame.locator("#details h3 button").all_text_contents() == ["=1+1", "+" + MARKUP, MARKUP]
+    assert frame.locator("img").count() == 0 and frame.title() == "Relations"
+    assert frame.evaluate("picture.named")[0] == "=1+1"
+
+
+def test_five_thousand_nodes_are_drawn_apart(page):
+    pick = random.Random(0).random
+    names = [(f"N{number:04}", "THING") for number in range(5000)]
+    links = [(number, int(number * pick() ** 3), "r", 1, (0, 9)) for number in range(1, 5000)]
+    item = record(". ".join(name for name, _ in names), names, links)
+    nodes, edges = build_graph([item], GraphOptions())
+    show_network(page, render([]).replace("</body>", network_panel(nodes, edges)))
+    assert page.text_content("#status") == "5,000 nodes and 4,999 facts"
+    assert 20 < len(page.evaluate("picture.named")) <= 250
+    places = page.evaluate("nodes.map(n => [Math.round(n.x / 10), Math.round(n.y / 10)].join())")
+    assert len(set(places)) > 4800
+    page.fill("#search", "N4999")
+    page.press("#search", "Enter")
+    assert page.text_content("#status") == "Around N4999: 2 nodes and 1 fact"
