@@ -35,7 +35,7 @@ def test_examples_run(page, trained_dir, tmp_path, monkeypatch, capsys):
         if "import ray" not in code:  # tests/output runs that one on a local Ray
             exec(code, names)
     printed = capsys.readouterr().out
-    assert printed
+    assert printed or not any("print(" in code for code in blocks(page, "python"))
     for shown in blocks(page, "text"):
         assert re.sub(r"\d\.\d\d", "", shown) in re.sub(r"\d\.\d\d", "", printed)
 

@@ -210,8 +210,8 @@ def test_a_full_disk_is_explained_and_the_run_resumes(run, tmp_path, monkeypatch
         assert_complete(parse(output.read_text()), 24)
     else:
         assert [count for *_, count in networkx.read_graphml(output).edges(data="count")] == [
-            2
-        ] * 12
+            1
+        ] * 24
     assert "nothing to resume" in run("in.jsonl", "-o", name, "--resume").stderr
 
 
