@@ -15,6 +15,7 @@ from spacy.tokens import Doc, Span
 from spacy_reegat import get_relations
 from spacy_reegat.data import Entity, Record
 from spacy_reegat.data.checks import normalise
+from spacy_reegat.data.report import Note
 from spacy_reegat.doc.layout import clean
 from spacy_reegat.gold import Gold
 from spacy_reegat.pipeline.corpus import make_example
@@ -128,7 +129,7 @@ def best_label_f1(nlp: Language, records: Sequence[Record]) -> float:
 def redocred(nlp: Language, items: Iterable[dict[str, Any]]) -> PRFScore:
     """Gold entities that share a sentence, and DocRED's labels but for the three of geography."""
     labels = [name for name in TRAINED if name in public.DOCRED_LABELS and name not in GEOGRAPHY]
-    records = [normalise(public.docred_document(item, labels), lambda _: None) for item in items]
+    records = [normalise(public.docred_document(item, labels), Note()) for item in items]
     examples = [make_example(nlp, record, entities=True, raw_text=True) for record in records]
     score = PRFScore()
     for example, doc in zip(examples, nlp.pipe((eg.predicted for eg in examples), disable=["ner"])):
@@ -143,7 +144,7 @@ def redocred(nlp: Language, items: Iterable[dict[str, Any]]) -> PRFScore:
 
 
 def _on_gold_entities(nlp: Language, records: Iterable[Record]) -> Iterable[Doc]:
-    checked = (normalise(record, lambda _: None) for record in records)
+    checked = (normalise(record, Note()) for record in records)
     examples = (make_example(nlp, record, entities=True, raw_text=True) for record in checked)
     return nlp.pipe((example.predicted for example in examples), disable=["ner"])
 

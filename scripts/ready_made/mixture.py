@@ -15,6 +15,7 @@ from spacy.training import Example
 
 from spacy_reegat.data import Link, Record
 from spacy_reegat.data.checks import normalise
+from spacy_reegat.data.report import Note
 from spacy_reegat.pipeline.corpus import make_example
 
 from . import public
@@ -88,8 +89,7 @@ def read_mixture(root: Path) -> Mixture:
         **{name: description for name, description, _ in written},
     }
     checked = {
-        name: [normalise(record, lambda _: None) for record in records]
-        for name, records in parts.items()
+        name: [normalise(record, Note()) for record in records] for name, records in parts.items()
     }
     return Mixture(checked, list(filter(is_dev, labelled)), descriptions)
 

@@ -6,7 +6,17 @@ from typing import Annotated
 
 import typer
 
-from .options import AliasFile, Columns, Encoding, Format, KeepAll, Strict, Undirected, reading
+from .options import (
+    AliasFile,
+    Columns,
+    Encoding,
+    Format,
+    KeepAll,
+    Strict,
+    Tool,
+    Undirected,
+    reading,
+)
 
 
 def convert(
@@ -16,13 +26,14 @@ def convert(
     output: Annotated[
         Path, typer.Option("--output", "-o", help="The file to write. Its ending picks the format.")
     ],
+    to: Tool = None,
     format: Format = None,
     encoding: Encoding = "utf-8",
     column: Columns = None,
     undirected: Undirected = None,
     strict: Strict = False,
     lang: Annotated[
-        str, typer.Option(help="The language whose tokenizer a .spacy output gets.")
+        str, typer.Option(help="The language whose tokenizer .spacy and Prodigy output gets.")
     ] = "en",
     aliases: AliasFile = None,
     keep_all: KeepAll = False,
@@ -34,8 +45,9 @@ def convert(
     """Convert annotations from any readable format, and say what was read and left out."""
     from ..data import Record, Report, read_records
     from ..output import check_output, write
+    from ..output.tasks.writing import files_for
 
-    check_output(output, overwrite=overwrite, inputs=inputs)
+    check_output(output, to=to, overwrite=overwrite, inputs=inputs)
     report = Report(strict=strict)
 
     def records() -> Iterator[Record]:
@@ -49,6 +61,8 @@ def convert(
         if not allow_no_relations:
             report.require_relations()  # before the writer puts its file in place
 
-    write(records(), output, overwrite=overwrite, lang=lang, aliases=aliases, keep_all=keep_all)
+    write(
+        records(), output, to=to, overwrite=overwrite, lang=lang, aliases=aliases, keep_all=keep_all
+    )
     print(report.summary())
-    print(f"Wrote {output}.")
+    print(f"Wrote {' and '.join(map(str, files_for(output, to)))}.")

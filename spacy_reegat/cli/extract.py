@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from .options import AliasFile, Encoding, GpuId, KeepAll
+from .options import AliasFile, Encoding, GpuId, KeepAll, Tool, names
 
 
 def extract(
@@ -22,6 +22,7 @@ def extract(
             help="Ends in .jsonl, .spacy, .csv, .parquet, .html, .graphml, .ttl or .neo4j.",
         ),
     ] = None,
+    to: Tool = None,
     model: Annotated[
         str | None, Option("--model", "-m", help="A pipeline to use, not the ready-made one.")
     ] = None,
@@ -66,12 +67,15 @@ def extract(
         inputs = ["-"]
     if resume and output is None:
         raise ValueError("--resume needs the --output of the run that stopped.")
-    chosen = {label.strip() for group in labels or () for label in group.split(",")} - {""}
-    settings = Settings(model, threshold, tuple(sorted(chosen)), gpu_id=gpu_id)
+    if to and output is None:
+        raise ValueError("--to needs an --output.")
+    settings = Settings(model, threshold, tuple(names(labels)), gpu_id=gpu_id)
     graph_options(output, aliases, keep_all)
     graph = {"aliases": aliases, "keep_all": keep_all}
     journal = (
-        Journal(output, settings, resume=resume, overwrite=overwrite, **graph) if output else None
+        Journal(output, settings, to=to, resume=resume, overwrite=overwrite, **graph)
+        if output
+        else None
     )
     sources = Inputs(
         inputs or (),
@@ -82,7 +86,7 @@ def extract(
         id_field=id_field,
         skip=[*(journal.own_files if journal else ()), *filter(None, [aliases])],
     )
-    for path in [journal.output, *journal.own_files] if journal else ():
+    for path in [*journal.outputs, *journal.own_files] if journal else ():
         check_free(path, overwrite=True, inputs=sources.paths)
     if journal and journal.is_finished:
         print(f"{output} exists and has no unfinished run: nothing to resume.", file=sys.stderr)
@@ -92,5 +96,7 @@ def extract(
     with Workers(settings, n_process) as workers:
         totals = run(sources, workers, journal)
     print(f"{output}: {totals}" if output else str(totals), file=sys.stderr)
+    for config in journal.outputs[1:] if journal else ():
+        print(f"The labelling config is in {config}.", file=sys.stderr)
     if totals.failures:
         raise Exit(1)

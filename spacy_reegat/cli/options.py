@@ -1,7 +1,7 @@
 """Options that several commands have."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from typer import Option
 
@@ -16,6 +16,10 @@ GpuId = Annotated[int, Option(help="The GPU to use, which needs CuPy, or -1 for 
 Columns = Annotated[
     list[str] | None,
     Option("--column", metavar="ROLE=NAME", help="A table's own name for a column: head=Drug."),
+]
+Tool = Annotated[
+    Literal["label-studio", "doccano", "prodigy", "brat"] | None,
+    Option(help="Write tasks to correct in this annotation tool."),
 ]
 Undirected = Annotated[
     list[str] | None, Option(help="Labels that hold both ways, separated by commas, or 'all'.")

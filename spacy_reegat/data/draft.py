@@ -36,7 +36,8 @@ class Draft:
         self._lost_links: list[tuple[Any, Any, str | None]] = []
         self._lost_types: set[str | None] = set()
         self._indices: dict[Any, int] = {}
-        self._unusable: dict[Any, str] = {}
+        self._lost_keys: set[Any] = set()
+        self._shared_keys: set[Any] = set()
 
     @contextmanager
     def entity(
@@ -79,10 +80,13 @@ class Draft:
                 record.relations.append(Link(head, tail, link.label, link.score, link.evidence))
                 continue
             key = link.head if head is None else link.tail
-            cause = self._unusable.get(_key(key), "is missing")
+            cause = "was left out" if _key(key) in self._lost_keys else "is missing"
+            cause = "is the id of two entities" if _key(key) in self._shared_keys else cause
             refers = f"the relation {brief(link.label)} refers to the entity {brief(key)}"
             note.fault("relation", f"{refers}, which {cause}.")
             self._lost_links.append((link.head, link.tail, link.label))
+            if {_key(link.head), _key(link.tail)} & self._lost_keys:  # a model may find that one
+                self._lost_links.append((None, None, link.label))
         record.judged = record.judged and self._pairs(record.judged)
         record.unjudged = self._pairs(record.unjudged)
         lost = [Lost(self._index(h), self._index(t), label) for h, t, label in self._lost_links]
@@ -105,13 +109,13 @@ class Draft:
         note.fault("entity", error)
         self._lost_types.add(label if isinstance(label, str) else None)
         if key is not None:
-            self._unusable[key] = "was left out"
+            self._lost_keys.add(key)
 
     def _place_entities(self, fit: Fit) -> None:
         """A key stands for its first entity. Others may share it if they are the same words with
         another label, or mentions of one cluster.
         """
-        text, entities, ambiguous = self.record.text, self.record.entities, set()
+        text, entities = self.record.text, self.record.entities
         spans = fit(text, [mention.quote for mention in self._mentions], self.note)
         for (key, label, quote, kb_id, cluster, note), span in zip(self._mentions, spans):
             if isinstance(span, DataError):
@@ -122,18 +126,17 @@ class Draft:
             entities.append(Entity(*span, label, kb_id, cluster))
             first = entities[self._indices.setdefault(key, len(entities) - 1)]
             if (first.start, first.end) != span and not (cluster and cluster == first.cluster):
-                ambiguous.add(key)
-        self._indices.pop(None, None)
-        for key in ambiguous - {None}:
-            del self._indices[key]
-            self._unusable[key] = "is the id of two entities"
+                self._shared_keys.add(key)
+        self._shared_keys.discard(None)
+        for key in [None, *self._shared_keys]:
+            self._indices.pop(key, None)
 
     def _index(self, key: Any) -> int | None:
         return self._indices.get(_key(key))
 
     def _pairs(self, pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
         keys = {key for pair in pairs for key in pair}
-        if missing := keys - self._indices.keys() - self._unusable.keys():
+        if missing := keys - self._indices.keys() - self._lost_keys:
             raise DataError(f"a listed pair refers to the entity {min(missing)}, which is missing.")
         found = self._indices
         return [(found[head], found[tail]) for head, tail in pairs if {head, tail} <= found.keys()]

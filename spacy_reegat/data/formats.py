@@ -7,6 +7,7 @@ from typing import Any
 
 from .fields import Item, brief
 from .jsonl import read_jsonl
+from .origins import ORIGIN
 from .readers import Reader, each_item
 from .readers.brat import read_brat
 from .readers.chemprot import abstracts_of, is_chemprot, read_chemprot
@@ -79,7 +80,7 @@ def reader_for(name: str, columns: Mapping[str, str]) -> Reader:
 
 def main_file(source: Source) -> Source:
     """The file through which a set of files is read, and for any other file that file."""
-    if source.path.suffix == ".txt":
+    if source.path.suffix in (".txt", f".{ORIGIN}"):
         return source.beside(source.path.stem + ".ann") or source
     abstracts = abstracts_of(source)
     if (

@@ -22,6 +22,7 @@ from .report import Note, Report
 from .source import UTF8, Source
 
 _NAMES = ", ".join(READERS)
+_BRAT_CONFIGS = {"annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf"}
 _Columns = Mapping[str, str]
 
 
@@ -106,7 +107,7 @@ def _known(
     """
     found = False
     for source in sources:
-        if main_file(source) is not source:
+        if main_file(source) is not source or source.path.name in _BRAT_CONFIGS:
             continue
         if may_hold(source, format) and (name := format or recognise(source, columns)):
             found = True

@@ -12,11 +12,13 @@ from ..gold import offsets
 from ..output.view import Mark
 from ..pairs.candidates import Mentions
 from ..pipeline.pipe import RelationExtractor
-from ..pipeline.scoring import Outcome
+from ..pipeline.scoring import Outcome, identities
 from .evaluate import Result
 
 NO_RELATION = "(none)"
 MISSES = ("entity not found", "pair out of reach", "wrong label", "below the threshold")
+
+_CONTEXT = 150
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,8 @@ class Mistake:
             for role, span in (("head", self.head), ("tail", self.tail))
         }
         verdict = {"cause": self.cause, "gold": self.gold, "predicted": self.predicted}
-        return {"place": record.place, "id": record.id, **verdict, **arguments, "text": record.text}
+        text = _excerpt(record.text, self.head, self.tail)
+        return {"place": record.place, "id": record.id, **verdict, **arguments, "text": text}
 
 
 def find_mistakes(pipe: RelationExtractor, result: Result) -> Iterator[Mistake]:
@@ -98,6 +101,20 @@ def marked_record(result: Result) -> tuple[Record, list[Mark]]:
     return Record(result.record.text, list(entities), links, id=result.record.id), marks
 
 
+def _excerpt(text: str, head: Span, tail: Span) -> str:
+    """A short text whole, and of a long one the words round both entities."""
+    if len(text) <= 4 * _CONTEXT:
+        return text
+    (start, first_end), (second_start, end) = sorted([offsets(head), offsets(tail)])
+    start, end = max(start - _CONTEXT, 0), max(end, first_end) + _CONTEXT
+    pieces = (
+        [text[start:end]]
+        if second_start - first_end <= 2 * _CONTEXT
+        else [text[start : first_end + _CONTEXT], text[second_start - _CONTEXT : end]]
+    )
+    return "…" * (start > 0) + " … ".join(pieces) + "…" * (end < len(text))
+
+
 def _arguments(result: Result, outcome: Outcome) -> tuple[Span, Span]:
     if outcome.predicted is not None:
         return outcome.predicted.head, outcome.predicted.tail
@@ -108,9 +125,9 @@ def _arguments(result: Result, outcome: Outcome) -> tuple[Span, Span]:
 def _coverage(pipe: RelationExtractor, result: Result) -> tuple[set[Hashable], set[Any]]:
     """The gold identities that the pipe was given, and the pairs of them that it looked at."""
     mentions = Mentions(result.predicted, pipe.entities(result.predicted))
-    identities = [result.gold.match(span) for span in mentions.spans]
+    matches = [identities(span, result.gold) for span in mentions.spans]
     pairs = pipe.candidates(mentions, pipe.reach).tolist()
     return (
-        {identity for group in identities for identity in group},
-        {(h, t) for head, tail in pairs for h in identities[head] for t in identities[tail]},
+        {identity for group in matches for identity in group},
+        {(h, t) for head, tail in pairs for h in matches[head] for t in matches[tail]},
     )

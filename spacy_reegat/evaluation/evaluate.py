@@ -1,17 +1,19 @@
 """Scoring a pipeline on annotated data, with gold entities and from raw text."""
 
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from spacy.language import Language
 from spacy.scorer import PRFScore
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc
 
 from ..data import Record
-from ..gold import Gold, offsets
+from ..data.checks import UNTYPED
+from ..doc.relation import REFERENCE
+from ..gold import Gold, Offsets, offsets
 from ..pipeline.components import active_relation_pipes, entity_finders
 from ..pipeline.corpus import make_example
 from ..pipeline.pipe import RelationExtractor
@@ -26,20 +28,29 @@ class Result:
     record: Record
     predicted: Doc
     gold: Gold
+    undirected: Collection[str] = ()
 
     @cached_property
     def outcomes(self) -> list[Outcome]:
-        return list(compare(self.predicted, self.gold))
+        return self.compare(strict=True)
+
+    def compare(self, *, strict: bool) -> list[Outcome]:
+        return list(compare(self.predicted, self.gold, strict=strict, undirected=self.undirected))
 
 
-def predict(nlp: Language, records: Sequence[Record]) -> dict[str, list[Result] | None]:
+def predict(
+    nlp: Language, records: Sequence[Record], undirected: Collection[str] = ()
+) -> dict[str, list[Result] | None]:
     """Results by mode. `end_to_end` is None for a pipeline that finds no entities."""
     finders = [name for name in entity_finders(nlp) if name in nlp.pipe_names]
 
     def run(*, entities: bool) -> list[Result]:
         examples = [make_example(nlp, r, entities=entities, raw_text=True) for r in records]
         docs = nlp.pipe((eg.predicted for eg in examples), disable=finders if entities else [])
-        return [Result(r, doc, Gold(eg.reference)) for r, doc, eg in zip(records, docs, examples)]
+        return [
+            Result(r, doc, Gold(eg.reference), undirected)
+            for r, doc, eg in zip(records, docs, examples)
+        ]
 
     return {
         "gold_entities": run(entities=True),
@@ -57,10 +68,11 @@ def score(pipe: RelationExtractor, results: Mapping[str, list[Result] | None]) -
         if semeval.applies(result.gold for result in found):
             scores[mode]["semeval_macro_f"] = semeval.official_score(r.outcomes for r in found)
         if mode == "end_to_end":
-            loose = (o for r in found for o in compare(r.predicted, r.gold, strict=False))
+            loose = (o for r in found for o in r.compare(strict=False))
             untyped = summarize(loose)
             scores[mode]["rel_untyped"] = {key: untyped[f"rel_micro_{key}"] for key in "prf"}
-            scores[mode]["entities"] = _entity_score(pipe, found).to_dict()
+            if len(entities := _entity_score(pipe, found)):
+                scores[mode]["entities"] = entities.to_dict()
     return scores
 
 
@@ -69,13 +81,23 @@ def evaluate(nlp: Language, records: Iterable[Record]) -> dict[str, Any]:
 
 
 def _entity_score(pipe: RelationExtractor, results: Iterable[Result]) -> PRFScore:
-    def typed(spans: Iterable[Span]) -> set[Any]:
-        return {(offsets(span), span.label_) for span in spans}
-
+    """Over the types that were looked for. A reference is no entity, and one that has no type is
+    found with any.
+    """
     total = PRFScore()
     for result in results:
-        total.score_set(typed(pipe.entities(result.predicted)), typed(result.gold.entities))
+        true = {(offsets(span), span.label_) for span in result.gold.entities}
+        found = {
+            (offsets(span), UNTYPED if (offsets(span), UNTYPED) in true else span.label_)
+            for span in pipe.entities(result.predicted)
+        }
+        total.score_set(_judged(found, result.gold), _judged(true, result.gold))
     return total
+
+
+def _judged(entities: set[tuple[Offsets, str]], gold: Gold) -> set[tuple[Offsets, str]]:
+    names = {entity for entity in entities if entity[1] != REFERENCE}
+    return {entity for entity in names if gold.types is None or entity[1] in gold.types}
 
 
 def measure(nlp: Language, records: Sequence[Record]) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Evaluating on a file: scores, diagnosis, and the files that hold them."""
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ def evaluate_file(
     *,
     output: Path | None = None,
     errors: Path | None = None,
+    undirected: Collection[str] = (),
     overwrite: bool = False,
     **reading: Any,
 ) -> dict[str, Any]:
@@ -31,8 +33,8 @@ def evaluate_file(
     for path in filter(None, (output, errors)):
         check_free(path, overwrite=overwrite, inputs=[data])
     pipe = active_relation_pipes(nlp)[-1]
-    records = read_annotated(data, **reading)
-    results = predict(nlp, records)
+    records = read_annotated(data, undirected=undirected, **reading)
+    results = predict(nlp, records, undirected)
     scores = score(pipe, results)
     if unknown := {r.label for record in records for r in record.relations} - set(pipe.labels):
         print(f"Labels unknown to the model, counted as misses: {', '.join(sorted(unknown))}")

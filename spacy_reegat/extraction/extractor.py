@@ -14,6 +14,7 @@ from ..data.task import Task
 from ..data.tokens import tokenize
 from ..gold import SPANS_KEY
 from ..layers.shipped import NAME
+from ..output import Labels
 from ..output.evidence import sentence_offsets
 from ..pipeline.components import active_relation_pipes, entity_finders
 from ..pipeline.gpu import use_gpu
@@ -57,8 +58,10 @@ class Extractor:
                 pipe.threshold = settings.threshold
 
     @property
-    def description(self) -> tuple[str, str]:
-        return self.nlp.lang or "xx", digest(self.nlp)
+    def description(self) -> tuple[str, str, Labels]:
+        types = [name for finder in self.finders for name in self.nlp.pipe_labels.get(finder, ())]
+        relations = self.labels or {label for pipe in self.pipes for label in pipe.labels}
+        return self.nlp.lang or "xx", digest(self.nlp), Labels(types, sorted(relations))
 
     def __call__(self, tasks: Sequence[Task | DataError]) -> list[Record | DataError]:
         """One result for each task, in order. A DataError stands for a record that failed."""

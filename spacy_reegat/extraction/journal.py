@@ -13,8 +13,9 @@ from typing import Any
 from ..data import DataError, Record, record_from_json
 from ..data.jsonl import record_to_line
 from ..data.task import Task
-from ..output import check_output, write
+from ..output import Labels, check_output, write
 from ..output.files import check_free, explain_full_disk, locked, put_in_place, staged
+from ..output.tasks.writing import files_for
 from .extractor import Settings
 
 _ADVICE = "Free some space, then run the same command with --resume."
@@ -31,15 +32,24 @@ class Journal:
     """
 
     def __init__(
-        self, output: Path, settings: Settings, *, resume: bool, overwrite: bool, **options: Any
+        self,
+        output: Path,
+        settings: Settings,
+        *,
+        to: str | None = None,
+        resume: bool,
+        overwrite: bool,
+        **options: Any,
     ) -> None:
         """`options` go to the writer."""
-        self.options = options
-        self.is_jsonl = check_output(output, overwrite=True) == ".jsonl"
+        self.options: dict[str, Any] = options | {"to": to}
+        self.outputs = files_for(output, to)
+        self.is_jsonl = check_output(output, to=to, overwrite=True) == ".jsonl"
         self.output, self.resume, self.overwrite = output, resume, overwrite
         self.partial, self.marker = (Path(f"{output}.{name}") for name in ("partial", "resume"))
         self.settings = json.loads(json.dumps(asdict(settings)))
         del self.settings["gpu_id"]
+        self.settings |= {"to": to} if to else {}
         if self.marker.exists():
             with locked(output):
                 pass  # a run that is still going is not one to resume
@@ -48,7 +58,7 @@ class Journal:
     @property
     def own_files(self) -> list[Path]:
         """The files that this run, or the one that it goes on with, has made."""
-        return [self.partial, self.marker] + [self.output] * (self.resumes or self.is_finished)
+        return [self.partial, self.marker] + self.outputs * (self.resumes or self.is_finished)
 
     def start(self, model: str) -> None:
         """`model` is the digest of the pipeline's files."""
@@ -90,13 +100,20 @@ class Journal:
         with explain_full_disk(self.path, _ADVICE), self.path.open("ab") as file:
             file.write(json_lines(records))
 
-    def finish(self, lang: str) -> None:
+    def finish(self, lang: str, labels: Labels) -> None:
         if self.path == self.partial:
             self._check_unchanged()
             if self.is_jsonl:
                 put_in_place(self.partial, self.output, overwrite=True)
             else:
-                write(self._records(), self.output, overwrite=True, lang=lang, **self.options)
+                write(
+                    self._records(),
+                    self.output,
+                    overwrite=True,
+                    lang=lang,
+                    labels=labels,
+                    **self.options,
+                )
                 self.partial.unlink()
         self.marker.unlink()
 
@@ -124,7 +141,7 @@ class Journal:
                 f"{output} has an unfinished run. Go on with --resume, {_START_AGAIN}"
             )
         else:
-            for path in (output, self.partial):
+            for path in (*self.outputs, self.partial):
                 check_free(path, overwrite=self.overwrite or self.is_finished)
             in_place = self.is_jsonl and not output.exists()
             self.state = {"settings": self.settings, "in_place": in_place, "found": _stamp(output)}

@@ -45,7 +45,7 @@ class Totals:
 
 def run(inputs: Inputs, workers: Workers, journal: Journal | None) -> Totals:
     """Extract into the journal's output or, without one, to standard output."""
-    lang, model = workers.describe()
+    lang, model, labels = workers.describe()
     if journal is None:
         return _extract(inputs, workers, None)
     with locked(journal.output):
@@ -55,7 +55,7 @@ def run(inputs: Inputs, workers: Workers, journal: Journal | None) -> Totals:
         if totals.failures > totals.documents and (replaces or not totals.documents):
             failed = f"{totals.failures:,} of {totals.failures + totals.documents:,} records failed"
             raise ValueError(f"{failed}, so {journal.abandon()}")
-        journal.finish(lang)
+        journal.finish(lang, labels)
     return totals
 
 

@@ -13,6 +13,7 @@ from typing import Self
 
 from ..data import DataError, Record
 from ..data.task import Task
+from ..output import Labels
 from .extractor import Extractor, Settings
 
 Batch = list[Task | DataError]
@@ -45,8 +46,8 @@ class Workers:
                 "A worker process died, perhaps for lack of memory. Try a smaller --n-process."
             ) from None
 
-    def describe(self) -> tuple[str, str]:
-        """The pipeline's language and digest. This also proves that the pipeline loads."""
+    def describe(self) -> tuple[str, str, Labels]:
+        """The pipeline's language, digest and labels. This also proves that the pipeline loads."""
         if self.pool is None:
             return self.extractor.description
         return [self.pool.submit(_describe, self.settings) for _ in range(self.count)][0].result()
@@ -90,7 +91,7 @@ def _exit_with_parent() -> None:
         os._exit(1)
 
 
-def _describe(settings: Settings) -> tuple[str, str]:
+def _describe(settings: Settings) -> tuple[str, str, Labels]:
     return _extractor(settings).description
 
 

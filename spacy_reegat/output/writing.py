@@ -16,6 +16,8 @@ from .items import Items, as_records
 from .neo4j import write_neo4j
 from .records import write_jsonl, write_spacy
 from .table import write_csv
+from .tasks.labels import Labels
+from .tasks.writing import check_tool, write_for_tool
 from .turtle import write_turtle
 from .view import Mark, write_html, write_page
 
@@ -34,14 +36,18 @@ GRAPH_WRITERS: dict[str, Callable[[Iterable[Record], Path, GraphOptions], None]]
 _COMPRESSED = [".jsonl.gz", ".csv.gz", ".graphml.gz", ".ttl.gz"]
 
 
-def check_output(path: Path, *, overwrite: bool = False, inputs: Collection[Path] = ()) -> str:
-    """The ending that chooses the writer. Raises now what would otherwise stop the writing."""
+def check_output(
+    path: Path, *, to: str | None = None, overwrite: bool = False, inputs: Collection[Path] = ()
+) -> str:
+    """The ending or tool that chooses the writer. Raises now what would stop the writing."""
     endings = [*WRITERS, *GRAPH_WRITERS, *_COMPRESSED]
-    ending = next(filter(path.name.lower().endswith, endings), None)
+    ending = to or next(filter(path.name.lower().endswith, endings), None)
     if ending is None:
         raise ValueError(f"{path}: the output's name must end in one of {', '.join(endings)}.")
+    if to:
+        check_tool(path, to, overwrite=overwrite, inputs=inputs)
     check_free(path, overwrite=overwrite, inputs=inputs)
-    if path.exists() and path.is_dir() != (ending == ".neo4j"):
+    if path.exists() and path.is_dir() != (ending in (".neo4j", "brat")):
         found, wanted = ("folder", "file") if path.is_dir() else ("file", "folder")
         raise ValueError(f"{path} is a {found}, and this output is a {wanted}.")
     if ending == ".parquet":
@@ -64,19 +70,25 @@ def write(
     items: Items,
     path: str | Path,
     *,
+    to: str | None = None,
+    labels: Labels | None = None,
     overwrite: bool = False,
     lang: str = "en",
     aliases: AliasSource = None,
     keep_all: bool = False,
 ) -> None:
-    """Write Docs or Records in the format that the path's ending names.
+    """Write Docs or Records in the format that the path's ending names, or as tasks for the
+    annotation tool `to`. Its config offers `labels` besides those of the records.
 
-    `lang` chooses the tokenizer for records that go into a `.spacy` file without tokens.
+    `lang` chooses the tokenizer for records that need tokens and have none.
     """
     path = Path(path)
-    ending = check_output(path, overwrite=overwrite)
-    records = as_records(items, tokens=ending == ".spacy")
+    ending = check_output(path, to=to, overwrite=overwrite)
+    records = as_records(items, tokens=ending in (".spacy", "prodigy"))
     options = graph_options(path, aliases, keep_all)
+    if to:
+        write_for_tool(records, path, to, labels or Labels(), overwrite=overwrite, lang=lang)
+        return
     with staged(path, overwrite=overwrite) as draft:
         kind = ending.removesuffix(".gz")
         plain = draft if kind == ending else draft.with_suffix("")

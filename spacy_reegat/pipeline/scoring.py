@@ -1,17 +1,20 @@
 """Scoring predicted relations against gold ones. Every gold relation counts in recall."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 from spacy import registry
 from spacy.scorer import PRFScore
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 from spacy.training import Example
 
-from ..doc.relation import ATTRIBUTE, Relation, get_relations
-from ..gold import Fact, Gold, offsets
+from ..data.checks import UNTYPED
+from ..data.directions import is_undirected
+from ..doc.relation import ATTRIBUTE, REFERENCE, Relation, get_relations
+from ..gold import Fact, Gold, Offsets, offsets
 
 
 @dataclass(frozen=True)
@@ -27,24 +30,65 @@ class Outcome:
         return self.fact[2]
 
 
-def compare(predicted: Doc, gold: Gold, *, strict: bool = True) -> Iterator[Outcome]:
+def compare(
+    predicted: Doc, gold: Gold, *, strict: bool = True, undirected: Collection[str] = ()
+) -> Iterator[Outcome]:
     """Match a doc's relations to the gold facts by character offsets.
 
-    Predictions on pairs or with labels that nobody judged are left out.
+    Predictions on pairs or with labels that nobody judged are left out. The two directions of an
+    `undirected` label are one fact.
     """
+
+    def fold(fact: Fact) -> Fact:
+        head, tail = sorted(fact[:2], key=repr) if is_undirected(fact[2], undirected) else fact[:2]
+        return head, tail, fact[2]
+
+    true = set(map(fold, gold.facts))
     found: dict[Fact, Relation] = {}
     for relation in sorted(get_relations(predicted, gold.attribute), key=lambda r: r.score):
-        if gold.is_judged(offsets(relation.head), offsets(relation.tail)):
+        if _is_on_a_judged_pair(relation, gold):
             heads, tails = (
-                gold.match(s, strict=strict, evidence=relation.evidence)
-                for s in (relation.head, relation.tail)
+                identities(span, gold, strict=strict, evidence=relation.evidence)
+                for span in (relation.head, relation.tail)
             )
             facts = [(head, tail, relation.label) for head in heads for tail in tails]
-            for fact in [fact for fact in facts if fact in gold.facts] or facts[:1]:
-                if gold.judges(fact):
-                    found[fact] = relation
-    for fact in sorted(gold.facts | found.keys(), key=repr):
-        yield Outcome(fact, fact in gold.facts, found.get(fact))
+            for fact in [fact for fact in facts if fold(fact) in true] or facts[:1]:
+                if fold(fact) in true or gold.judges(fact):
+                    found[fold(fact)] = relation
+    for fact in sorted(true | found.keys(), key=repr):
+        yield Outcome(fact, fact in true, found.get(fact))
+
+
+def identities(
+    span: Span, gold: Gold, *, strict: bool = True, evidence: Span | None = None
+) -> list[Hashable]:
+    """As `Gold.match`. An entity with no type takes any, and a name also stands for the references
+    to it in the evidence.
+    """
+    own = gold.mentions.get(offsets(span), [])
+    is_typed = not any(mention.label_ == UNTYPED for mention in own)
+    found = gold.match(span, strict=strict and is_typed, evidence=evidence)
+    if evidence is None or not (own and own[0].id) or found != [offsets(span)]:
+        return found
+    start, end = offsets(evidence)
+    references = (e for e in gold.entities if e.id == own[0].id and e.label_ == REFERENCE)
+    return found + [offsets(e) for e in references if start <= e.start_char < end]
+
+
+def _is_on_a_judged_pair(relation: Relation, gold: Gold) -> bool:
+    """A span with the wrong edges is an answer for the entities that it overlaps, and is wrong."""
+
+    def meant(span: Span) -> list[Offsets]:
+        start, end = offsets(span)
+        if (start, end) in gold.identities:
+            return [(start, end)]
+        return [entity for entity in gold.identities if entity[0] < end and start < entity[1]]
+
+    if gold.judged is None:
+        return True
+    return any(
+        gold.is_judged(*pair) for pair in product(meant(relation.head), meant(relation.tail))
+    )
 
 
 def summarize(outcomes: Iterable[Outcome]) -> dict[str, Any]:

@@ -68,6 +68,7 @@ def test_a_bad_entity_leaves_its_type_and_its_partners_unjudged(tmp_path):
     assert [(r.head, r.tail) for r in record.relations] == [(1, 2)]
     assert (record.judged, record.unjudged) == ([(0, 1), (2, 1)], [(0, 1), (0, 2)])
     assert record.judged_types == ["LOC", "ORG"]
+    assert record.judged_labels == ["in"]
     assert record_to_doc(record, NLP)[2].ent_iob_ == ""
 
 

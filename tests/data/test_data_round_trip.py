@@ -12,17 +12,20 @@ from spacy_reegat.data import (
     DataError,
     Entity,
     Link,
+    Report,
     doc_to_record,
     read_records,
     record_from_json,
     record_to_doc,
     record_to_json,
 )
+from spacy_reegat.data.offsets import trim
 from spacy_reegat.gold import SPANS_KEY
+from spacy_reegat.output import write
 from spacy_reegat.output.records import write_jsonl, write_spacy
 
 NLP = spacy.blank("en")
-NAMES = st.sampled_from(["", "ORG", "a b", "名", "ID", "7"])
+NAMES = st.sampled_from(["", "ORG", "a b", "名", "ID", "7", "_REF", "$x<"])
 
 
 @st.composite
@@ -39,16 +42,23 @@ def lines(draw):
     optional = {
         "id": st.integers() | NAMES,
         "meta": st.dictionaries(NAMES, values, max_size=2),
-        "level": st.just("entity"),
+        "level": st.sampled_from(["entity", "sentence"]),
+        "judged_labels": st.lists(NAMES, max_size=2),
+        "judged_types": st.lists(NAMES, max_size=2),
         "tokens": ranges,
         "sentences": ranges,
     }
     if spans:
         index = st.integers(0, len(spans) - 1)
         link = {"head": index, "tail": index, "label": NAMES | st.just("NA")}
-        links = st.fixed_dictionaries(link, optional={"score": st.floats(0, 1)})
+        marked = [trim(text, *span) for span in spans]
+        evidence = st.sampled_from([None, *(list(s) for s in marked if s[0] < s[1])])
+        links = st.fixed_dictionaries(
+            link, optional={"score": st.floats(0, 1), "evidence": evidence}
+        )
         item["relations"] = draw(st.lists(links, max_size=5))
-        optional["judged"] = st.lists(st.lists(index, min_size=2, max_size=2), max_size=3)
+        pairs = st.lists(st.lists(index, min_size=2, max_size=2), max_size=3)
+        optional |= {"judged": pairs, "unjudged": pairs}
     return item | draw(st.fixed_dictionaries({}, optional=optional))
 
 
@@ -73,6 +83,16 @@ def test_a_doc_has_the_words_that_were_marked(item):
     assert doc.text == item["text"]
     assert {span.text for span in doc.spans[SPANS_KEY]} == marked
     assert doc_to_record(doc) == record
+
+
+@pytest.mark.parametrize("tool", ["label-studio", "doccano", "prodigy", "brat"])
+@settings(derandomize=True, deadline=None, max_examples=12, database=None)
+@given(st.lists(lines(), min_size=1, max_size=8))
+def test_tasks_for_a_tool_read_back_unchanged(tmp_path_factory, tool, items):
+    path = tmp_path_factory.mktemp("tasks") / ("a.json" if tool == "label-studio" else "a.jsonl")
+    records = [record_from_json(item | {"id": number}) for number, item in enumerate(items)]
+    write(records, path, to=tool, lang="xx")
+    assert list(read_records(path, report=Report(strict=True))) == records
 
 
 def test_nested_entities_are_in_the_group_and_the_longest_in_ents():

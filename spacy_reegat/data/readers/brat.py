@@ -8,6 +8,7 @@ from functools import partial
 from ..counting import fit_quotes
 from ..draft import Draft
 from ..fields import brief
+from ..origins import ORIGIN, restore_origin
 from ..record import DataError, Record
 from ..report import Note, Report
 from ..source import Source
@@ -35,7 +36,8 @@ def _read(source: Source, note: Note) -> Record:
     text = source.beside(source.path.stem + ".txt")
     if source.path.suffix.lower() != ".ann" or text is None:
         raise DataError("brat needs NAME.ann with its text beside it in NAME.txt.")
-    draft = Draft(Record(text.text, id=source.path.stem), note)
+    origin = source.beside(f"{source.path.stem}.{ORIGIN}")
+    draft = Draft(Record(text.text, id=None if origin else source.path.stem), note)
     lines = _sort_lines(source, draft)
     names = {match[1]: match[1] for _, match in lines["T"]}
     for place, event in lines["E"]:
@@ -56,7 +58,8 @@ def _read(source: Source, note: Note) -> Record:
         note.at(place)("attribute or note: left out")
     if not lines["T"]:
         note(NO_ANNOTATIONS)
-    return draft.finish(partial(fit_quotes, bom=text.data.startswith(codecs.BOM_UTF8)))
+    record = draft.finish(partial(fit_quotes, bom=text.data.startswith(codecs.BOM_UTF8)))
+    return restore_origin(record, origin and origin.text, note)
 
 
 def _sort_lines(source: Source, draft: Draft) -> _Lines:

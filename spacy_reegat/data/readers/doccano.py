@@ -1,12 +1,15 @@
 """doccano's JSONL export of a sequence labelling project."""
 
+from functools import partial
+
 from ..counting import fit_words
 from ..draft import Draft
 from ..fields import ID, Item, expect_row, get, get_list
+from ..origins import ORIGIN, restore_origin
 from ..record import Record
 from ..report import Note
 
-_FIELDS = {"id", "text", "entities", "relations", "label"}
+_FIELDS = {"id", "text", "entities", "relations", "label", ORIGIN}
 _OWN_FIELDS = {
     "meta",
     "version",
@@ -22,7 +25,8 @@ _OWN_FIELDS = {
 def is_idle(item: Item) -> bool:
     """Whether this may be a text in the file of a member who annotated nothing."""
     is_empty = item.get("entities", item.get("label")) == []
-    return is_empty and type(item.get("id")) is int and _OWN_FIELDS.isdisjoint(item)
+    has_id = type(item.get("id")) is int or ORIGIN in item
+    return is_empty and has_id and _OWN_FIELDS.isdisjoint(item)
 
 
 def read_doccano(item: Item, note: Note) -> Record:
@@ -39,4 +43,5 @@ def read_doccano(item: Item, note: Note) -> Record:
             add((get(span, "start_offset", int), get(span, "end_offset", int)))
     for link in get_list(item, "relations", dict, []):
         draft.relate(link.get("from_id"), link.get("to_id"), link.get("type"))
-    return draft.finish(fit_words)
+    record = draft.finish(partial(fit_words, sure=ORIGIN in item))
+    return restore_origin(record, item.get(ORIGIN), note)

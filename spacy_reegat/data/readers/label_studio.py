@@ -8,6 +8,7 @@ from typing import Any
 
 from ..draft import Draft
 from ..fields import ID, Item, brief, get, get_list
+from ..origins import ORIGIN, restore_origin
 from ..record import DataError, Record
 from ..report import Note, Report
 from ..source import Source
@@ -34,7 +35,7 @@ def read_label_studio(
             )
         try:
             annotation = _choose_annotation(task, Note()) or {"result": []}
-            shown += _quoting(get(task, "data", dict), get_list(annotation, "result", dict))
+            shown += _quoting(_fields(task), get_list(annotation, "result", dict))
         except DataError:
             continue  # the next pass counts it
     named = (columns or {}).get("text")
@@ -43,7 +44,7 @@ def read_label_studio(
 
 
 def _read_task(task: Item, named: str | None, shown: Counter[str], note: Note) -> Record | None:
-    data = get(task, "data", dict)
+    data = _fields(task)
     if (annotation := _choose_annotation(task, note)) is None:
         return None
     results = get_list(annotation, "result", dict)
@@ -61,7 +62,11 @@ def _read_task(task: Item, named: str | None, shown: Counter[str], note: Note) -
                 _add_relation(draft, result, ends)
         else:
             note(f"result of the type {brief(kind)}: left out")
-    return draft.finish()
+    return restore_origin(draft.finish(), task["data"].get(ORIGIN), note)
+
+
+def _fields(task: Item) -> Item:
+    return {key: value for key, value in get(task, "data", dict).items() if key != ORIGIN}
 
 
 def _add_region(draft: Draft, region: Item) -> None:
@@ -85,7 +90,12 @@ def _add_relation(draft: Draft, link: Item, ends: tuple[Any, ...]) -> None:
 
 
 def _choose_annotation(task: Item, note: Note) -> Item | None:
-    """The ground truth if one is marked, else the latest that was not cancelled."""
+    """The ground truth if one is marked, else the latest that was not cancelled. A task with
+    no such field was never in Label Studio, and has only what was written for it to import.
+    """
+    if "annotations" not in task and len(written := get_list(task, "predictions", dict, [])) == 1:
+        note("task that was not yet imported: its prediction is read, though nobody has checked it")
+        return written[0]
     annotations = get_list(task, "annotations", dict, [])
     done = [item for item in annotations if not get(item, "was_cancelled", bool, False)]
     if not done:

@@ -6,6 +6,7 @@ from typing import Any
 
 from ..draft import Draft
 from ..fields import Item, brief, get, get_list
+from ..origins import ORIGIN, restore_origin
 from ..record import DataError, Record
 from ..report import Note, Report
 from ..source import Source
@@ -18,7 +19,7 @@ def read_prodigy(source: Source, report: Report) -> Iterator[Record]:
     """
     latest: dict[str, tuple[Note, Item]] = {}
     for place, task in source.items():
-        note, key = Note(report, place), repr(task.get("text"))
+        note, key = Note(report, place), repr((task.get("text"), task.get(ORIGIN)))
         earlier = latest.get(key)
         if _answer(task) not in ("accept", "reject"):
             _accepted(task, "task", note)
@@ -66,7 +67,7 @@ def _read_task(task: Item, note: Note) -> Record:
             with draft.relation(label=link.get("label")):
                 ends = [_argument(task, link, role, by_last_token) for role in ("head", "child")]
                 draft.relate(find(ends[0]), find(ends[1]), link.get("label"))
-    return draft.finish()
+    return restore_origin(draft.finish(), task.get(ORIGIN), note)
 
 
 def _key(span: Item) -> tuple[int, int, str | None]:

@@ -69,7 +69,9 @@ def _read_doc(text: str, rows: _Rows, report: Report) -> Record:
         if head in errors or tail in errors:
             role, argument = ("head", head) if head in errors else ("tail", tail)
             report.fault("row", f"{place}: the {role} {errors[argument]}")
-            lost.append(Lost(indices.get(head), indices.get(tail), row["label"]))
+            # The text may have that entity in other words, and a model may find it there.
+            label = row["label"]
+            lost += [Lost(indices.get(head), indices.get(tail), label), Lost(label=label)]
         elif not row["label"].strip():
             report.note("row with no label: read as unrelated", place)
         else:

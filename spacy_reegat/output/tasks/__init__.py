@@ -1,0 +1,1 @@
+"""Pre-annotated tasks, for people to correct in an annotation tool."""
