@@ -4,7 +4,8 @@ description: "Train, evaluate and package a pipeline that finds entities and the
 # Override these as in: spacy project run train . --vars.corpus conll04
 vars:
   # sample, conll04, semeval, scierc, webnlg, webnlg_star, wiki80, wiki80_small or docred.
-  # Addresses and checksums are in scripts/corpora.json.
+  # Addresses and checksums are in scripts/corpora.json. WebNLG is CC BY-NC-SA 4.0: not for
+  # commercial use. The texts of Wiki80 and DocRED are Wikipedia's, under CC BY-SA.
   corpus: "sample"
   # A folder that holds the public corpus. Without one, the corpus is downloaded.
   source: ""

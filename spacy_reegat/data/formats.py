@@ -10,7 +10,7 @@ from .jsonl import read_jsonl
 from .origins import ORIGIN
 from .readers import Reader, each_item
 from .readers.brat import read_brat
-from .readers.chemprot import abstracts_of, is_chemprot, read_chemprot
+from .readers.chemprot import NEEDS, TABLE_NAME, abstracts_of, is_chemprot, read_chemprot
 from .readers.docbin import is_docbin, read_docbin
 from .readers.doccano import is_idle, read_doccano
 from .readers.documents import read_docred, read_dygie
@@ -124,8 +124,11 @@ def why_unknown(source: Source, columns: Mapping[str, str]) -> str:
     """What a file that `recognise` turned down holds, and what it lacks."""
     if not source.text.strip():
         return "the file is empty."
-    if not _JSON_START.match(source.text):
+    if source.text.lstrip().startswith("<"):
+        cause = "The only XML that is read has <sentence> elements with a 'text' attribute."
+    elif not _JSON_START.match(source.text):
         cause = f"It starts with {brief(_first_line(source))}. {header_advice(columns)}"
+        cause += f" {NEEDS}" if TABLE_NAME.fullmatch(source.path.name) else ""
     elif first := next(source.items(), None):
         cause = f"The first record has the fields {brief(list(first[1]))}."
     else:

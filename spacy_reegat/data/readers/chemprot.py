@@ -9,8 +9,13 @@ from ..record import DataError, Record
 from ..report import DOC, Note, Report
 from ..source import Source
 
+NEEDS = (
+    "ChemProt's format needs NAME_abstracts.tsv, NAME_entities.tsv and NAME_relations.tsv side by "
+    "side, with tabs, no quoting and no header."
+)
+
 _ABSTRACTS = ("abstracts", "abstracs")  # DrugProt's own files have the second spelling
-_TABLE = re.compile(r"(.*)(abstract?s|entities|relations)(.*\.tsv(?:\.gz)?)")
+TABLE_NAME = re.compile(r"(.*)(abstract?s|entities|relations)(.*\.(?i:tsv)(?:\.gz)?)")
 _ENTITY = re.compile(r"([^\t]+)\t([^\t]+)\t(\d{1,12})\t(\d{1,12})\t(.*)")
 _RELATION = re.compile(r"(?:[^\t]+\t[^\t]+\t)?([^\t]+)\tArg1:(\S+) *\tArg2:(\S+)")
 
@@ -32,10 +37,7 @@ def read_chemprot(source: Source, report: Report) -> Iterator[Record]:
         _table(source, *names) for names in (_ABSTRACTS, ["entities"], ["relations"])
     )
     if not (abstracts and entities and relations):
-        raise DataError(
-            f"{source.name}: this format needs NAME_abstracts.tsv, NAME_entities.tsv and "
-            "NAME_relations.tsv side by side."
-        )
+        raise DataError(f"{source.name}: {NEEDS}")
     drafts: dict[str, Draft] = {}
     for place, line in abstracts.lines():
         name, *passages = line.split("\t", 2)
@@ -60,7 +62,7 @@ def read_chemprot(source: Source, report: Report) -> Iterator[Record]:
 
 
 def _table(source: Source, *words: str) -> Source | None:
-    if not (match := _TABLE.fullmatch(source.path.name)):
+    if not (match := TABLE_NAME.fullmatch(source.path.name)):
         return None
     return next(filter(None, (source.beside(match[1] + word + match[3]) for word in words)), None)
 
