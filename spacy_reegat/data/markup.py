@@ -18,7 +18,7 @@ from .source import MAX_BYTES, Source
 _BLOCKS = """address, article, aside, blockquote, button, caption, dd, details, div, dl, dt,
     fieldset, figcaption, figure, footer, form, h1, h2, h3, h4, h5, h6, header, hr, legend, li,
     main, ol, p, pre, section, summary, table, td, th, title, tr, ul"""
-_NOT_PROSE = "script, style, template, noscript, iframe, svg, select, nav, rt, rp, [hidden]"
+_NOT_PROSE = "script, style, template, noscript, iframe, svg, select, nav, rt, rp"
 _FRONT_MATTER = re.compile(r"\A---[ \t]*\r?\n(?=[\w-]+:)(?s:.*?)^---[ \t]*\r?$", re.MULTILINE)
 _PARAGRAPH, _LINE = "\u2029", "\u2028"
 _PDF_HYPHEN = str.maketrans(dict.fromkeys("\x02\ufffe", "\xad"))
@@ -28,8 +28,8 @@ def html_text(html: str) -> str:
     tree = LexborHTMLParser(html)
     for node in reversed(tree.css(_NOT_PROSE)):
         node.decompose()
-    for node in tree.css("pre"):
-        for part in list(node.traverse(include_text=True)):
+    for node in tree.css("pre, pre *"):
+        for part in list(node.iter(include_text=True)):
             if part.is_text_node:
                 part.replace_with((part.text_content or "").replace("\n", _LINE))
     for node in tree.css("br"):
@@ -45,7 +45,9 @@ def html_text(html: str) -> str:
 
 
 def markdown_text(markdown: str) -> str:
-    parser = MarkdownIt("commonmark", {"breaks": True}).enable(["table", "strikethrough"])
+    parser = MarkdownIt("commonmark", {"breaks": True, "maxNesting": 200}).enable(
+        ["table", "strikethrough"]
+    )
     return html_text(parser.render(_FRONT_MATTER.sub("", markdown)))
 
 

@@ -12,7 +12,8 @@ from .aliases import Aliases, AliasSource
 from .evidence import document_id, one_line, quoted_relations
 from .inverses import SAYS_MORE, SYMMETRIC, turned_round
 from .items import Items, as_records
-from .merging import Merger, Node, Thing
+from .merging import Merger
+from .things import Node, Thing
 
 if TYPE_CHECKING:
     import networkx

@@ -2,76 +2,19 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from typing import Any
 
 from ..data.record import Record
 from ..doc.countries import COUNTRY_NAMES
 from ..doc.relation import REFERENCE
 from ..doc.short_names import is_generic, stands_for
+from ..doc.spelling import has_legal_form
 from .aliases import Aliases
 from .evidence import one_line
 from .mentions import NAMED, Name, fullest, group_mentions, read_name
+from .things import Thing
 
 _UNLINKED = ("", "NIL")  # spaCy's entity linker writes NIL where it finds no entry.
 _GIVEN, _LINKED = "given name", "kb id"
-
-
-@dataclass(slots=True, eq=False)
-class Node:
-    """A thing. `twin` counts from 1 among the nodes that have one name and type, and no `kb_id`."""
-
-    text: str
-    type: str
-    kb_id: str
-    count: int
-    aliases: tuple[str, ...]
-    twin: int = 1
-
-    @property
-    def key(self) -> str:
-        return self.kb_id or f"{self.text} ({self.type})" + f" {self.twin}" * (self.twin > 1)
-
-    def attributes(self) -> dict[str, Any]:
-        always = {"label": self.text, "type": self.type, "count": self.count}
-        linked = {"kb_id": self.kb_id} if self.kb_id else {}
-        return {**always, **linked, "aliases": list(self.aliases)}
-
-
-@dataclass(slots=True, eq=False)
-class Thing:
-    """The mentions that are known to be one thing, while documents are still coming."""
-
-    names: dict[Name, int] = field(default_factory=dict)
-    given_name: str = ""
-    kb_id: str = ""
-    joined: "Thing | None" = None
-
-    @property
-    def size(self) -> int:
-        return sum(self.names.values())
-
-    def whole(self) -> "Thing":
-        while self.joined:
-            self = self.joined
-        return self
-
-    def join(self, other: "Thing") -> None:
-        if (other := other.whole()) is not self:
-            for name, count in self.names.items():
-                other.names[name] = other.names.get(name, 0) + count
-            self.joined = other
-
-    def to_node(self) -> Node:
-        named = {name: n for name, n in self.names.items() if name.kind != REFERENCE} or self.names
-        best, types, texts = fullest(named), Counter[str](), Counter[str]()
-        for name, count in named.items():
-            types[name.type] += count
-            texts[name.text] += count
-        country = COUNTRY_NAMES.get(best.key) if best.kind == "LOC" else None
-        text = self.given_name or country or best.text
-        aliases = tuple(alias for alias, _ in texts.most_common() if alias != text)
-        return Node(text, types.most_common(1)[0][0], self.kb_id, self.size, aliases)
 
 
 class Merger:
@@ -100,6 +43,8 @@ class Merger:
                     thing = self._thing(name, own, kb_ids[index])
                 thing.names[name] = thing.names.get(name, 0) + 1
                 things[index] = thing
+        for thing in set(things.values()):
+            thing.documents += 1
         return [things[index] for index in range(len(entities))]
 
     def finish(self, related: Iterable[tuple[Thing, Thing]]) -> Iterator[Thing]:
@@ -140,27 +85,47 @@ class Merger:
         for thing in (thing for thing in self.things if not thing.joined):
             for name, count in thing.names.items():
                 alone = self._shared[name.kind].get(name.key)
-                if alone and alone is not thing:
+                if alone and alone is not thing and name.kind in NAMED:
                     uses[alone][thing] += count
         for alone, counts in uses.items():
             [(thing, count)] = counts.most_common(1)
-            if count < 0.75 * counts.total() or thing.given_name:
-                continue
-            short, full = (tuple(fullest(t.names).key.split()) for t in (alone, thing))
-            if thing.kb_id or alone.size <= thing.size or stands_for(short, full):
+            if count >= 0.75 * counts.total() and _is_short_for(alone, thing):
                 yield alone, thing
 
     def _other_types(self) -> Iterator[tuple[Thing, Thing]]:
-        """A name joins its commonest type, but a club or firm named after a town stays apart."""
-        tables = {kind: self._shared[kind] for kind in NAMED}
-        for kind, table in tables.items():
+        """A name joins the same name of its commonest type."""
+        tables = [self._shared[kind] for kind in NAMED]
+        for table in tables:
             for key, thing in table.items():
-                rivals = {other: tables[other][key] for other in NAMED if key in tables[other]}
+                rivals = [other[key] for other in tables if key in other]
                 if len(rivals) > 1:
-                    main = max(rivals, key=lambda other: rivals[other].size)
-                    is_namesake = {kind, main} == {"LOC", "ORG"} and key not in COUNTRY_NAMES
-                    if kind != main and not (is_namesake and " " not in key):
-                        yield thing, rivals[main]
+                    main = max(rivals, key=lambda rival: rival.size)
+                    if main is not thing and _is_mistyped(thing, main):
+                        yield thing, main
+
+
+def _is_short_for(alone: Thing, thing: Thing) -> bool:
+    """One document's use of a word is too little: "Premier" there is no guide to "Premier" here."""
+    short, full = fullest(alone.names), fullest(thing.names)
+    if thing.given_name or thing.kb_id:
+        return not thing.given_name
+    if has_legal_form(short.text) or short.key in COUNTRY_NAMES:
+        return False
+    is_usual = thing.documents > 1
+    if stands_for(tuple(short.key.split()), tuple(full.key.split())):
+        return is_usual or len(short.key) > (3 if has_legal_form(full.text) else 2)
+    return alone.size <= thing.size and (is_usual or " " in short.key)
+
+
+def _is_mistyped(thing: Thing, main: Thing) -> bool:
+    """Firms are named after people and places, and one word often names several things."""
+    names = fullest(thing.names), fullest(main.names)
+    kinds, key = {name.kind for name in names}, names[0].key
+    if "MISC" not in kinds and any(has_legal_form(name.text) for name in names):
+        return False
+    if " " in key or key in COUNTRY_NAMES:
+        return True
+    return kinds == {"ORG", "MISC"} and main.size >= 3 * thing.size
 
 
 def _identifies(name: Name) -> bool:

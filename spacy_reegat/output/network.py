@@ -6,7 +6,7 @@ from typing import Any
 
 from ..extras import require
 from .graph import Edge
-from .merging import Node
+from .things import Node
 
 
 def network_panel(nodes: list[Node], edges: list[Edge]) -> str:

@@ -81,14 +81,16 @@ class Picture {
     const few = near.length <= FEW_EDGES ? near : [], room = new Room();
     this.spread(few.length ? 13 : 0);
     const sighted = this.nodes.filter(inSight), names = [], labels = [];
-    if (few.length) for (const { sx, sy, radius } of sighted) room.take(sx, sy, 2 * radius, 2 * radius - 3);
+    if (few.length) for (const { sx, sy, radius } of sighted) room.take(sx, sy, 2 * radius - 1, 2 * radius - 3);
     for (const node of sighted) {
       if (names.length >= MOST_NAMES) break;
       const name = node.name.length > 40 ? `${node.name.slice(0, 39)}…` : node.name;
       const size = widthOf(name, "12px") + (few.length ? 0 : 14);
-      const x = Math.max(size / 2, Math.min(node.sx, clientWidth - size / 2));
-      const y = [1, -1].map((side) => node.sy + side * (node.radius + 8)).find((y) => room.take(x, y, size, few.length ? 14 : 22));
-      if (y !== undefined) names.push([...point(x, y), name]);
+      const [across, down] = [node.radius + size / 2, node.radius + 8];
+      const place = [[0, down], [0, -down], ...(few.length ? [[across, 0], [-across, 0]] : [])]
+        .map(([dx, dy]) => [Math.max(size / 2, Math.min(node.sx + dx, clientWidth - size / 2)), node.sy + dy])
+        .find(([x, y]) => room.take(x, y, size, few.length ? 14 : 22));
+      if (place) names.push([...point(...place), name]);
     }
     const tips = few.map(({ ends: [x0, y0, x1, y1], tail, label }) => {
       const angle = Math.atan2(y0 - y1, x1 - x0), length = Math.hypot(x1 - x0, y1 - y0) || 1;

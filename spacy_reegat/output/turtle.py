@@ -8,7 +8,7 @@ from urllib.parse import quote
 from ..data.record import Record
 from ..doc.dates import iso_date
 from .graph import Edge, GraphOptions, build_graph
-from .merging import Node
+from .things import Node
 from .wikidata import DATE_PROPERTIES, property_of
 
 _PREFIXES = """\

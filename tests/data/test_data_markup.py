@@ -11,7 +11,7 @@ from spacy_reegat.data.texts import Texts
 
 TEXT = "Pell & Sons\n\nMarta Ruiz leads Halden Paper, of Vigo.\n\nOslo\n\nBergen"
 HTML = """<!DOCTYPE html><style>p {}</style><nav><ul><li>Home<svg></svg></ul></nav>
-<h1>Pell &amp; Sons</h1><!-- draft --><script>Ada()</script><p hidden>Ada
+<h1>Pell &amp; Sons</h1><!-- draft --><script>Ada()</script><noscript>Ada</noscript>
 <p><b>Marta</b>&nbsp;<b>Ru</b>iz
    leads <a href="x">Halden Paper</a>, of Vigo.<table><tr><td>Oslo<td>Bergen</table>"""
 MARKDOWN = """---

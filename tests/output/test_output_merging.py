@@ -36,7 +36,12 @@ MERGES = {
     "Marta Ruiz/PER; Ruiz/PER; Ruiz/ORG | Marta Ruiz/ORG": "Marta Ruiz (PER)=4",
     "Marta Ruiz\n\nMarta Ruiz/PER | Marta Ruiz/PERSON": "Marta Ruiz (PER)=2",
     "Henry Pell/PER; Pell/PER; Pell Motor/ORG; Pell/ORG": "Henry Pell (PER)=2; Pell Motor (ORG)=2",
-    "Vigo/LOC; Vigo United/ORG; Vigo/ORG | Vigo/ORG": "Vigo (LOC)=1; Vigo United (ORG)=3",
+    "Vigo/LOC; Vigo United/ORG; Vigo/ORG | Vigo/ORG": "Vigo (LOC)=1; Vigo United (ORG)=2; "
+    "Vigo (ORG)=1",
+    "Pell Air/ORG; Pell/ORG | Pell Air/ORG | Pell/ORG": "Pell Air (ORG)=4",
+    "Pell Group/ORG; Pell/ORG | Pell/ORG | Pell/LOC": "Pell Group (ORG)=3; Pell (LOC)=1",
+    "Great Air Post/ORG; GAP/ORG | Gap Inc./ORG": "Great Air Post (ORG)=2; Gap Inc. (ORG)=1",
+    "Ola Berg/PER | Ola Berg Ltd/ORG": "Ola Berg (PER)=1; Ola Berg Ltd (ORG)=1",
     "Société Lund/ORG | Socie\u0301te\u0301 Lund S.A./ORG": "Société Lund S.A. (ORG)=2",
     "French/LOC | French/NORP | French/MISC": "France (LOC)=2; French (MISC)=1",
     "Nordic Paper Union/ORG; NPU/ORG | NPU/ORG; NPU/ORG; NPU/ORG": "Nordic Paper Union (ORG)=5",
@@ -76,12 +81,12 @@ def test_a_node_has_its_fullest_name_its_aliases_and_its_commonest_type():
 def test_merging_never_swallows_a_fact_between_namesakes():
     items = [
         document("Henry Pell/PER; Pell/ORG; Pell/PER", [(1, 0, "founded_by")]),
-        document("Ola Berg/PER; Ola Berg Co./ORG", [(1, 0, "founded_by")]),
+        document("Ola Berg/PER; Ola Berg/ORG", [(1, 0, "founded_by")]),
         document("Lund Paper/ORG; Lund/ORG", [(0, 1, "parent_organization")]),
     ]
     assert list(to_networkx(items).edges()) == [
         ("Pell (ORG)", "Henry Pell (PER)"),
-        ("Ola Berg Co. (ORG)", "Ola Berg (PER)"),
+        ("Ola Berg (ORG)", "Ola Berg (PER)"),
         ("Lund Paper (ORG)", "Lund (ORG)"),
     ]
 
