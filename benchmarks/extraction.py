@@ -106,7 +106,7 @@ def made_up_records(count: int) -> Iterator[Record]:
 
 
 def graph(options: argparse.Namespace, folder: Path) -> None:
-    for ending in ("graphml", "ttl", "neo4j", "parquet"):
+    for ending in options.formats.split(","):
         path = folder / f"graph.{ending}"
         clock, cpu, peak = timed_alone(write_graph, options.records or 1_000_000, path)
         print(f"{ending}: {clock:.0f} s ({cpu:.0f} s of CPU), {peak:.0f} MB", flush=True)
@@ -119,6 +119,7 @@ if __name__ == "__main__":
     parser.add_argument("data", nargs="?")
     parser.add_argument("--model", help="by default, the ready-made pipeline")
     parser.add_argument("--records", type=int, help="how many records, or relations for graph")
+    parser.add_argument("--formats", default="graphml,ttl,neo4j,parquet", help="for graph")
     options = parser.parse_args()
     if options.measure != "graph" and not options.data:
         parser.error(f"{options.measure} needs DATA")

@@ -13,6 +13,7 @@ from ..doc.kinds import kind_of
 from ..doc.names import group_names
 from ..doc.relation import REFERENCE
 from ..doc.spelling import name_key, normal, without_layout
+from ..doc.states import STATES
 from .evidence import one_line
 
 NAMED = ("PER", "ORG", "LOC", "MISC")
@@ -38,7 +39,8 @@ def read_name(written: str, entity_type: str) -> Name:
     kind = kind_of(entity_type)
     if entity_type == "NORP" and country(normal(text)):
         kind = "LOC"
-    key = kind == "TIME" and iso_date(text) or name_key(text, kind or "ORG")
+    full = STATES.get(text.replace(".", ""), text) if kind == "LOC" else text
+    key = kind == "TIME" and iso_date(text) or name_key(full, kind or "ORG")
     entity_type = intern(one_line(entity_type))
     return Name(text, entity_type, kind or entity_type, key)
 

@@ -43,6 +43,7 @@ MERGES = {
     "Great Air Post/ORG; GAP/ORG | Gap Inc./ORG": "Great Air Post (ORG)=2; Gap Inc. (ORG)=1",
     "Ola Berg/PER | Ola Berg Ltd/ORG": "Ola Berg (PER)=1; Ola Berg Ltd (ORG)=1",
     "Société Lund/ORG | Socie\u0301te\u0301 Lund S.A./ORG": "Société Lund S.A. (ORG)=2",
+    "N.J./LOC | New Jersey/LOC | NJ/LOC | NJ/ORG": "New Jersey (LOC)=3; NJ (ORG)=1",
     "French/LOC | French/NORP | French/MISC": "France (LOC)=2; French (MISC)=1",
     "Nordic Paper Union/ORG; NPU/ORG | NPU/ORG; NPU/ORG; NPU/ORG": "Nordic Paper Union (ORG)=5",
     "Pell Mills/ORG; Pell/ORG | Pell Air/ORG; Pell/ORG | Pell/ORG": "Pell (ORG)=1; "
