@@ -15,7 +15,7 @@ test: .venv/dev-installed
 # The same tests on each lower bound in setup.cfg, where old libraries warn about each other.
 test-oldest:
 	$(PYTHON) -m venv .venv/oldest
-	sed -nE 's/^ +([a-z-]+)>=([0-9.]+).*/\1==\2/p' setup.cfg > .venv/oldest/bounds.txt
+	sed -nE 's/^ +([a-z0-9-]+)>=([0-9.]+).*/\1==\2/p' setup.cfg > .venv/oldest/bounds.txt
 	.venv/oldest/bin/pip install -q -c .venv/oldest/bounds.txt -e ".[dev]"
 	.venv/oldest/bin/pytest -q -p no:warnings
 
