@@ -33,11 +33,11 @@ def test_the_page_answers_its_questions(tmp_path, monkeypatch, capsys):
     for command in re.findall("^reegat (.*)", blocks(page, "sh")[0], re.M):
         assert CliRunner().invoke(app, shlex.split(command), catch_exceptions=False).exit_code == 0
     leads, _, based = answers()
-    assert re.search(r"Ingrid Solheim +Norway +head_of_", leads)
-    assert re.search(r"Nordvik Energy Inc\. +Bergen +articles/b.md", based)
+    assert leads.count("Ingrid Solheim leads Norway") == 1
+    assert re.search(r"Nordvik Energy Inc\.? is based in Bergen, says articles/b.md", based)
     assert 'id="network"' in Path("graph.html").read_text("utf-8")
 
     # Not every ready-made model knows this label.
     facts = pandas.read_parquet("facts.parquet")
     facts.assign(label="acquired", head="Halden", tail="Pell").to_parquet("facts.parquet")
-    assert re.search(r"buyer +bought +evidence\n *Halden +Pell", answers()[1])
+    assert answers()[1].startswith("Halden bought Pell: “")
