@@ -28,7 +28,7 @@ from .texts import read_texts
 _SHARES = {
     "labelled": 1.0,
     "stories": 1.0,
-    "knowledgenet": 0.5,
+    "knowledgenet": 0.8,
     "redocred": 0.6,
     "docred": 0.25,
     "gap": 0.4,

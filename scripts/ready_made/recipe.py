@@ -18,7 +18,7 @@ from .labels import NAME_TYPES, TRAINED
 from .mixture import read_mixture
 
 STEPS = 9000
-_EVALUATIONS = 6
+_EVALUATIONS = 8
 
 
 def fit(sources: Path, work: Path, steps: int = STEPS) -> Path:
