@@ -17,7 +17,7 @@ from .labelled import by_entity
 from .labels import NAME_TYPES, TRAINED
 from .mixture import read_mixture
 
-STEPS = 9000
+STEPS = 7600
 _EVALUATIONS = 8
 
 
