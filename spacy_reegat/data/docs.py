@@ -12,6 +12,7 @@ from spacy.util import filter_spans
 
 from .. import gold
 from ..doc.relation import REFERENCE, Relation, get_relations, set_relations
+from ..doc.text import text_of
 from ..gold import SPANS_KEY
 from .checks import UNTYPED, link_order
 from .offsets import Range, split_ranges, trim
@@ -72,7 +73,7 @@ def doc_to_record(doc: Doc, *, tokens: bool = False) -> Record:
         )
         for r in get_relations(doc)
     ]
-    record = Record(doc.text, id=origin.get("id"), meta=origin.get("meta", {}))
+    record = Record(text_of(doc), id=origin.get("id"), meta=origin.get("meta", {}))
     if (judged := gold.get_judged(doc)) is not None:
         record.judged = sorted((table.index(head), table.index(tail)) for head, tail in judged)
     record.unjudged = sorted((table.index(h), table.index(t)) for h, t in gold.get_unjudged(doc))
@@ -135,7 +136,7 @@ def _cut_doc(record: Record, nlp: Language, cuts: set[int]) -> Doc:
                 f"{nlp.max_length:,}. Split it into several docs."
             )
         doc = tokenize(nlp, text)
-        if doc.text != text:
+        if text_of(doc) != text:
             raise DataError(f"{record.place}: the tokenizer changes the text, so offsets are lost.")
         tokens = _token_ranges(doc)
         if len(split_ranges(tokens, cuts)) == len(tokens):

@@ -9,7 +9,7 @@ from spacy.tokens import Doc
 from .layout import Ints, characters
 from .lines import BLANK_LINE, line_ends
 from .stops import stops
-from .visible import Words, read_words
+from .visible import Reading, read_words
 
 
 def sentence_bounds(doc: Doc) -> Ints:
@@ -49,7 +49,7 @@ def paragraph_bounds(doc: Doc) -> Ints:
     return _bounds(doc, words, (blank.start() for blank in BLANK_LINE.finditer(words.original)))
 
 
-def _bounds(doc: Doc, words: Words, cuts: Iterable[int]) -> Ints:
+def _bounds(doc: Doc, words: Reading, cuts: Iterable[int]) -> Ints:
     """Start a part at the first word after each character offset. None is only layout."""
     shown = np.flatnonzero(words.visible)
     after = np.searchsorted(doc.to_array(IDX).view(np.int64)[shown], np.fromiter(cuts, np.int64))

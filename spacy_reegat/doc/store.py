@@ -12,6 +12,8 @@ from typing import Any, NamedTuple
 
 from spacy.tokens import Doc, Span
 
+from .text import text_of
+
 FORMAT_VERSION = 2
 
 
@@ -27,7 +29,7 @@ class Row(NamedTuple):
 def write_pairs(doc: Doc, table: str, rows: Iterable[Row]) -> None:
     """Replace a table."""
     rows = list(rows)
-    text = doc.text if rows else ""
+    text = text_of(doc) if rows else ""
     entries: dict[tuple[int, int], list[tuple[Any, ...]]] = {}
     for head, tail, values, evidence in rows:
         if any(span is not None and span.doc is not doc for span in (head, tail, evidence)):
@@ -56,7 +58,7 @@ def read_pairs(doc: Doc, table: str) -> Iterator[Row]:
     Evidence that a slice has cut short becomes the words from one span to the other.
     """
     keys = table_keys(doc, table)
-    text = doc.text if keys else ""
+    text = text_of(doc) if keys else ""
     for key in keys:
         _, name, start, end = key
         if start < 0 or end > len(text) or name != _name(table, text[start:end]):

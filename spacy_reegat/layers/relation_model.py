@@ -23,7 +23,7 @@ from .shim import TorchShim
 from .span_model import reading_model
 from .word_vectors import WordVectors
 
-_TEXT_LOSS_WEIGHT = 0.5
+_TEXT_LOSS_WEIGHT = 0.3
 
 
 @dataclass(frozen=True)

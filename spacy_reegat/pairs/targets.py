@@ -4,10 +4,10 @@ from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from spacy.attrs import ORTH, SPACY
 from spacy.tokens import Doc, Span
 
 from ..doc.relation import REFERENCE
+from ..doc.text import text_of
 from ..gold import Fact, Gold, Offsets, offsets
 from .candidates import Ints, Mentions
 from .windows import Window
@@ -15,18 +15,12 @@ from .windows import Window
 Bools = NDArray[np.bool_]
 
 
-def same_text(first: Doc, second: Doc) -> bool:
-    """Equal tokens show it without the slow `Doc.text`."""
-    own, other = (doc.to_array([ORTH, SPACY]) for doc in (first, second))
-    return np.array_equal(own, other) or first.text == second.text
-
-
 def align(entities: Iterable[Span], doc: Doc, reference: Doc) -> list[Span]:
     """The entities of `reference` on a doc that may have other tokens.
 
     An entity that misses token boundaries takes in the whole tokens that it touches.
     """
-    if not same_text(doc, reference):
+    if text_of(doc) != text_of(reference):
         raise ValueError(f"The predicted and the gold doc differ in text: {_quote(reference)}")
     return [doc.char_span(*offsets(e), e.label_, alignment_mode="expand") for e in entities]  # type: ignore[misc]
 

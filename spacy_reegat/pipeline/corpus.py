@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from spacy import registry
+from spacy.attrs import ORTH, SENT_START, SPACY
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.training import Example
@@ -62,12 +63,9 @@ def make_example(nlp: Language, record: Record, *, entities: bool, raw_text: boo
         reference.spans[key] = spans
     if raw_text and not entities:
         return Example(tokenize(nlp, record.text), reference)
-    predicted = Doc(
-        nlp.vocab,
-        words=[token.text for token in reference],
-        spaces=[bool(token.whitespace_) for token in reference],
-        sent_starts=[token.is_sent_start for token in reference],
-    )
+    orths, spaces, starts = reference.to_array([ORTH, SPACY, SENT_START]).reshape(-1, 3).T
+    predicted = Doc(nlp.vocab, words=orths.tolist(), spaces=spaces.astype(bool).tolist())
+    predicted.from_array([SENT_START], starts.copy())  # type: ignore[arg-type]
     if entities:
         predicted.ents = [_copy(span, predicted) for span in reference.ents]  # type: ignore[assignment]
         for key in keys:
