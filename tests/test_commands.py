@@ -43,7 +43,7 @@ def test_train_splits_tunes_and_never_overwrites_unasked(train, tmp_path, monkey
     assert "with 4 for dev" in output and "Threshold chosen" in output
     best = spacy.load(tmp_path / "model/model-best")
     assert best.pipe_names == spacy.load(tmp_path / "model/model-last").pipe_names
-    assert best.pipe_names == ["tok2vec", "ner", "reegat_rel"]
+    assert best.pipe_names == ["sents", "tok2vec", "ner", "reegat_rel"]
     assert "dev data: 0.35" in output and best.get_pipe("reegat_rel").threshold == 0.35
     assert "NodeHead" in best.config.to_str()
     assert "--overwrite" in train(toy.corpus(), fails=True)

@@ -20,7 +20,7 @@ CONFIGS = sorted(p.stem for p in files("spacy_reegat.configs").glob("*.cfg"))
 def tiny(name, encoder, data):
     path = files("spacy_reegat.configs") / f"{name}.cfg"
     options = Options(config=path, encoder=None if name == "cnn" else str(encoder))
-    config = make_config(options, nested=False, longest_entity=2)
+    config = make_config(options, nested=False)
     steps = {"training.max_steps": 10, "training.eval_frequency": 10}
     return apply_overrides(config, {"paths.train": str(data), "paths.dev": str(data), **steps})
 

@@ -69,7 +69,7 @@ def test_each_row_of_the_papers_ablations_trains(row, encoder, toy_file):
     )
     architecture = "hagcn" if "hagcn" in words else "reegat"
     options = Options(encoder=str(encoder), ner=False, architecture=architecture)
-    config = make_config(options, nested=False, longest_entity=1)
+    config = make_config(options, nested=False)
     config["paths"].update(train=str(toy_file), dev=str(toy_file))
     nlp = init_nlp(apply_overrides(config, overrides))
     batch, optimizer = toy.examples(nlp, toy.corpus()), toy.Adam(0.0005, use_averages=False)

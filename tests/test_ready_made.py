@@ -76,7 +76,7 @@ def test_it_stays_ready_made_through_a_known_label_a_failed_start_and_a_batch_si
 
 
 def test_training_can_start_from_it_with_new_labels(added):
-    config = make_config(Options(encoder="ready-made", ner=False), nested=False, longest_entity=1)
+    config = make_config(Options(encoder="ready-made", ner=False), nested=False)
     nlp = spacy.util.load_model_from_config(config, auto_fill=True)
     nlp.initialize(lambda: toy.examples(nlp, toy.corpus()))
     added(TEXT)

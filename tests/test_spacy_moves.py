@@ -17,6 +17,7 @@ from spacy_reegat.data import record_to_doc
 from spacy_reegat.gold import Gold
 from spacy_reegat.pairs.candidates import Mentions, Reach, nearby_pairs
 from spacy_reegat.pairs.survey import Survey
+from spacy_reegat.training.datasets import read_datasets
 
 TEXT = "Globex of Lima hired Bob."
 FACTS = [("Globex", "based_in", "Lima"), ("Bob", "works_for", "Globex")]
@@ -122,3 +123,23 @@ def test_a_model_crosses_a_blank_line_only_if_its_data_does(gap, crosses):
     doc = spacy.blank("en")("Ada is in.\n\nAcme hired her.")
     mentions = Mentions(doc, [Span(doc, 0, 1, "PER"), Span(doc, 5, 6, "ORG")])
     assert len(nearby_pairs(mentions, Reach(1, 64, cross_paragraphs=crosses))) == 2 * crosses
+
+
+def test_data_that_crosses_sentences_gets_unrelated_neighbours(tmp_path):
+    pairs = list(zip(toy.NAMES[:3], toy.NAMES[3:6])) * 20
+    for name, stop in (("across", ". And"), ("within", " and")):
+        texts = (f"{person} came{stop} {firm} hired her." for person, firm in pairs)
+        write([record(text, (0, "works_for", 1)) for text in texts], tmp_path / f"{name}.jsonl")
+    files = ((tmp_path / f"{name}.jsonl",) * 2 for name in ("across", "within"))
+    across, within = (
+        [
+            r
+            for r in read_datasets(*paths, spacy.blank("en"), negatives=True)[0]
+            if "her. " in r.text
+        ]
+        for paths in files
+    )
+    assert across and not within
+    for item in across:
+        assert [(link.head, link.tail) for link in item.relations] == [(0, 1), (2, 3)]
+        assert item.judged is None and len(item.entities) == 4

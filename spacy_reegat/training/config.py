@@ -42,12 +42,12 @@ def language(options: Options) -> str:
     return options.lang or (load_config(options.config)["nlp"]["lang"] if options.config else "en")
 
 
-def make_config(options: Options, *, nested: bool, longest_entity: int) -> Config:
+def make_config(options: Options, *, nested: bool) -> Config:
     """The pipeline's part of the config. `nested` data needs a span group."""
     if options.config is not None:
         config = load_config(options.config)
     else:
-        config = shipped_config(("nested" if nested else "shared") if options.ner else "minilm")
+        config = shipped_config("spans" if options.ner else "minilm")
     if (lang := language(options)) != config["nlp"]["lang"]:
         config["nlp"]["lang"] = lang
         if config["nlp"].get("tokenizer") == {"@tokenizers": "spacy.Tokenizer.v1"}:
@@ -56,10 +56,8 @@ def make_config(options: Options, *, nested: bool, longest_entity: int) -> Confi
             ]  # a filled config's default, which not all languages have
     components = config["components"]
     relations = components["reegat_rel"]
-    if nested and "ner" not in components:
+    if nested and components.get("ner", {}).get("factory") != "ner":
         relations.setdefault("spans_key", SPANS_KEY)
-    if "spancat" in components and options.config is None:
-        components["spancat"]["suggester"]["max_size"] = longest_entity
     if options.architecture == "hagcn":
         hagcn = shipped_config("hagcn")["components"]["reegat_rel"]
         relations["binary_loss"] = hagcn["binary_loss"]

@@ -12,13 +12,12 @@ from ..data.tokens import tokenize
 from ..doc.relation import REFERENCE
 from ..doc.sentences import sentence_bounds
 from ..pipeline.corpus import read_annotated
-from .negatives import lacks_unrelated_pairs, splice
+from .negatives import crosses_sentences, lacks_unrelated_pairs, neighbours, splice
 from .split import labels_of, split_dev
 
 _LONG = {"mention": 2_400, "entity": 6_000, "sentence": 20_000}
 """In characters, the longest record of each level that is left whole."""
 _SAMPLE_CHARACTERS = 300_000
-_LONGEST_SPAN_QUANTILE = 0.995
 _MISFIT_SHARE = 0.05
 
 
@@ -40,12 +39,19 @@ def read_datasets(
         dev_set = read(dev_path, train_path)
         if unknown := labels_of(dev_set) - labels_of(train_set):
             print(f"Labels only in the dev data, counted as misses: {', '.join(sorted(unknown))}")
+    joined: list[Record] = []
+    if (
+        negatives
+        and crosses_sentences(sample_of(train_set), nlp)
+        and (joined := neighbours(train_set))
+    ):
+        print(f"Relations cross sentences: adding {len(joined):,} docs with unrelated neighbours.")
     if negatives and lacks_unrelated_pairs(train_set):
         spliced = splice(train_set, nlp.lang or "xx")
         print(f"Nearly all pairs are related: adding {len(spliced):,} docs with unrelated pairs.")
         train_set += spliced
         dev_set += splice(dev_set, nlp.lang or "xx")
-    return train_set, dev_set
+    return train_set + joined, dev_set
 
 
 def passages(record: Record, nlp: Language) -> list[Record]:
@@ -67,7 +73,9 @@ def passages(record: Record, nlp: Language) -> list[Record]:
 
 def has_overlaps(records: Sequence[Record]) -> bool:
     for record in records:
-        ranges = sorted({(entity.start, entity.end) for entity in record.entities})
+        ranges = sorted(
+            {(entity.start, entity.end) for entity in record.entities if entity.label != REFERENCE}
+        )
         if any(later[0] < earlier[1] for earlier, later in zip(ranges, ranges[1:])):
             return True
     return False
@@ -77,13 +85,6 @@ def count_words(records: Sequence[Record], nlp: Language) -> int:
     sample = sample_of(records)
     words = sum(len(tokenize(nlp, record.text)) for record in sample)
     return round(words * _characters(records) / max(_characters(sample), 1))
-
-
-def longest_entity(records: Sequence[Record], nlp: Language) -> int:
-    """In tokens, leaving out the few longest: every span up to this length is scored."""
-    names = [r.text[e.start : e.end] for r in sample_of(records) for e in r.entities]
-    lengths = sorted(len(tokenize(nlp, name)) for name in names) or [1]
-    return lengths[int(_LONGEST_SPAN_QUANTILE * len(lengths))]
 
 
 def tokenizer_misfit(records: Sequence[Record], nlp: Language) -> str | None:

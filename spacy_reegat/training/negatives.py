@@ -1,15 +1,22 @@
 """Unrelated pairs for data that has none, without which a model relates every pair."""
 
+import math
 import random
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import permutations, product
 
-from ..data import Record
+from spacy.language import Language
+
+from ..data import Record, record_to_doc
 from ..data.parts import move_link
 from ..doc.relation import REFERENCE
+from ..gold import Gold
+from ..pairs.survey import Survey
 
 _SPLICE_CHARACTERS = 600
+_NEIGHBOUR_CHARACTERS = 2400
+_NEIGHBOUR_SHARE = 0.3
 _ENOUGH_UNRELATED = 0.15
 _JOINS = {"en": (" and ", ", and ", ", while ", ", but ", "; ", ", ", " as ", " after ")}
 
@@ -42,6 +49,33 @@ def splice(records: Sequence[Record], lang: str) -> list[Record]:
         start = first.text[:kept] + rng.choice(_JOINS.get(lang, (", ", "; ", " ")))
         spliced.append(_joined(first, second, start))
     return spliced
+
+
+def crosses_sentences(records: Iterable[Record], nlp: Language) -> bool:
+    survey = Survey.of(Gold(record_to_doc(record, nlp)) for record in records)
+    return survey.settings()["max_sentence_gap"] > 0
+
+
+def neighbours(records: Sequence[Record]) -> list[Record]:
+    """Put some random pairs of records one after the other. A model that relates across sentences
+    has otherwise seen only sentences that belong together, and takes any neighbours for such.
+    """
+    rng = random.Random(0)
+    short = [r for r in records if len(r.text) <= _NEIGHBOUR_CHARACTERS and _stands_alone(r)]
+    chosen = rng.sample(short, math.ceil(_NEIGHBOUR_SHARE * len(short)))
+    joined = []
+    for first, second in zip(chosen[::2], chosen[1::2]):
+        if first.level == second.level and not _names(first) & _names(second):
+            start = f"{first.text} "
+            own = first.sentences and second.sentences
+            sentences = own and [
+                *(first.sentences or ()),
+                *((a + len(start), b + len(start)) for a, b in own),
+            ]
+            joined.append(
+                replace(_joined(first, second, start), sentences=sentences, level=first.level)
+            )
+    return joined
 
 
 def _joined(first: Record, second: Record, start: str) -> Record:
@@ -80,10 +114,14 @@ def _common(first: list[str] | None, second: list[str] | None) -> list[str] | No
 
 
 def _can_splice(record: Record) -> bool:
+    is_short = len(record.text) <= _SPLICE_CHARACTERS
+    return is_short and _stands_alone(record) and record.level == "mention"
+
+
+def _stands_alone(record: Record) -> bool:
     """A pronoun after the join would seem to stand for a name before it."""
     labels = {entity.label for entity in record.entities}
-    is_short = len(record.text) <= _SPLICE_CHARACTERS
-    return is_short and bool(labels) and REFERENCE not in labels and record.level == "mention"
+    return bool(labels) and REFERENCE not in labels
 
 
 def _names(record: Record) -> set[str]:

@@ -23,7 +23,6 @@ from .config import Options, apply_overrides, fit_schedule, language, make_confi
 from .datasets import (
     count_words,
     has_overlaps,
-    longest_entity,
     read_datasets,
     sample_of,
     tokenizer_misfit,
@@ -81,9 +80,7 @@ def _prepare(
     train_set, dev_set = read_datasets(
         train_path, dev_path, blank, negatives=options.negatives, **reading
     )
-    config = make_config(
-        options, nested=has_overlaps(train_set), longest_entity=longest_entity(train_set, blank)
-    )
+    config = make_config(options, nested=has_overlaps(train_set))
     for corpus in config["corpora"].values():
         if corpus.get("@readers") == "spacy-reegat.Corpus.v1":
             corpus["quiet"] = True  # the summary of the user's own files is already printed
