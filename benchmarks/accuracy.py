@@ -87,6 +87,8 @@ class Run:
         kept: dict = {
             key: round(value, 4) for key, value in scores.items() if isinstance(value, float)
         }
+        if "entities" in scores:
+            kept["entities_f"] = round(scores["entities"]["f"], 4)
         if "semeval_macro_f" in scores:
             kept["f_per_type"] = {k: round(v["f"], 4) for k, v in scores["rel_per_type"].items()}
         return kept
@@ -105,14 +107,22 @@ def rows_of(table: dict) -> Iterator[list[Run]]:
 
 
 def cell(results: list[dict], mode: str, metric: str) -> str:
-    values = [100 * result[mode][metric] for result in results if result[mode]]
+    values = [100 * result[mode][metric] for result in results if metric in (result[mode] or ())]
     if len(values) < 2:
         return "".join(f"{value:.1f}" for value in values)
     return f"{statistics.mean(values):.1f} ± {statistics.stdev(values):.1f}"
 
 
 def write(name: str) -> None:
-    header = ["Run", "Gold entities", "End to end", "Published", "Seeds", "CPU minutes a run"]
+    header = [
+        "Run",
+        "Gold entities",
+        "End to end",
+        "Entities",
+        "Published",
+        "Seeds",
+        "CPU minutes a run",
+    ]
     lines = []
     for runs in rows_of(TABLES[name]):
         row, results = runs[0].row, [result for run in runs if (result := run.result())]
@@ -121,7 +131,10 @@ def write(name: str) -> None:
             f"{statistics.mean(r['cpu_seconds'] for r in results) / 60:.0f}" if results else ""
         )
         published = row.get("published", "")
-        lines.append([row["title"], gold or "not run", raw, published, len(results), minutes])
+        entities = cell(results, "end_to_end", "entities_f")
+        lines.append(
+            [row["title"], gold or "not run", raw, entities, published, len(results), minutes]
+        )
     used = [i for i in range(len(header)) if any(line[i] != "" for line in lines)]
     write_table(
         "accuracy.md", name, [header[i] for i in used], [[x[i] for i in used] for x in lines]

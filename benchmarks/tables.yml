@@ -115,6 +115,25 @@ graph:
       options: --epochs 6 MODEL.graph.layers 0
 
 # Starting from the ready-made weights, against the default encoder. NER is learned too.
+entities:
+  split: dev
+  rows:
+    conll04-spans:
+      title: CoNLL04, `reegat_ner`
+      corpus: conll04
+    conll04-ner:
+      title: CoNLL04, spaCy's NER
+      corpus: conll04
+      options: --config configs/shared.cfg
+    scierc-spans:
+      title: SciERC, 6 epochs, `reegat_ner`
+      corpus: scierc
+      options: --epochs 6
+    scierc-spancat:
+      title: SciERC, 6 epochs, spaCy's `spancat`
+      corpus: scierc
+      options: --epochs 6 --config configs/nested.cfg
+
 start:
   split: dev
   seeds: [0, 1, 2]
