@@ -14,6 +14,8 @@ from toy import record, triples
 
 from spacy_reegat import Relation, get_relations, write
 from spacy_reegat.data import record_to_doc
+from spacy_reegat.data.task import Task
+from spacy_reegat.extraction.extractor import Extractor, Settings
 from spacy_reegat.gold import Gold
 from spacy_reegat.pairs.candidates import Mentions, Reach, nearby_pairs
 from spacy_reegat.pairs.survey import Survey
@@ -48,6 +50,15 @@ def test_two_pipes_keep_their_own_relations(fitted):
     assert triples(doc) == FACTS
     assert [r.label for r in doc._.bases] == ["based_in"]
     assert get_relations(doc, "bases") == doc._.bases
+
+
+def test_extract_writes_the_relations_of_a_pipe_with_its_own_attribute(fitted, tmp_path):
+    config, nlp = {**fitted.get_pipe_config("reegat_rel"), "attribute": "own"}, spacy.blank("en")
+    pipe = nlp.add_pipe(config.pop("factory"), config=config)
+    pipe.from_bytes(fitted.get_pipe("reegat_rel").to_bytes())
+    nlp.to_disk(tmp_path)
+    (found,) = Extractor(Settings(str(tmp_path)))([Task(record(TEXT), has_entities=True)])
+    assert [link.label for link in found.relations] == ["based_in", "works_for"]
 
 
 def test_an_assigned_threshold_is_saved_and_can_still_be_overridden(fitted, tmp_path):

@@ -14,7 +14,7 @@ from ..data import Record
 from ..data.checks import UNTYPED
 from ..doc.relation import REFERENCE
 from ..gold import Gold, Offsets, offsets
-from ..pipeline.components import active_relation_pipes, entity_finders
+from ..pipeline.components import active_relation_pipes, entity_finders, gather_relations
 from ..pipeline.corpus import make_example
 from ..pipeline.pipe import RelationExtractor
 from ..pipeline.scoring import Outcome, compare, summarize
@@ -43,10 +43,12 @@ def predict(
 ) -> dict[str, list[Result] | None]:
     """Results by mode. `end_to_end` is None for a pipeline that finds no entities."""
     finders = [name for name in entity_finders(nlp) if name in nlp.pipe_names]
+    pipes = active_relation_pipes(nlp)
 
     def run(*, entities: bool) -> list[Result]:
         examples = [make_example(nlp, r, entities=entities, raw_text=True) for r in records]
         docs = nlp.pipe((eg.predicted for eg in examples), disable=finders if entities else [])
+        docs = (gather_relations(doc, pipes) for doc in docs)
         return [
             Result(r, doc, Gold(eg.reference), undirected)
             for r, doc, eg in zip(records, docs, examples)

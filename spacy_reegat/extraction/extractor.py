@@ -16,7 +16,7 @@ from ..gold import SPANS_KEY
 from ..layers.shipped import NAME
 from ..output import Labels
 from ..output.evidence import sentence_offsets
-from ..pipeline.components import active_relation_pipes, entity_finders
+from ..pipeline.components import active_relation_pipes, entity_finders, gather_relations
 from ..pipeline.gpu import use_gpu
 from ..pipeline.saving import digest, load_pipeline
 from .batches import BATCH_CHARACTERS, batches
@@ -109,7 +109,7 @@ class Extractor:
     def _record(self, doc: Doc, text: str) -> Record:
         if (key := self.pipes[-1].spans_key) in doc.spans and key != SPANS_KEY:
             doc.spans[SPANS_KEY] = list(doc.spans[key])
-        record = doc_to_record(doc)
+        record = doc_to_record(gather_relations(doc, self.pipes))
         if record.text != text:
             raise ValueError("its tokenizer changes the text, so offsets are lost.")
         record.sentences = record.sentences or sentence_offsets(doc, text)

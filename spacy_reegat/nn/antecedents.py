@@ -7,6 +7,7 @@ from torch.nn import functional
 from .spans import span_vectors
 
 _KIND_DROPOUT = 0.2
+_REFERENCES_PER_CHUNK = 256
 
 
 class AntecedentRanker(nn.Module):
@@ -38,6 +39,10 @@ class AntecedentRanker(nn.Module):
         views = self.views(words).unflatten(-1, (3, -1))
         mentions = self.dropout(functional.gelu(span_vectors(views, *spans)))
         roles = self.roles(mentions).unflatten(-1, (2, 2, -1))
+        chunks = (x.split(_REFERENCES_PER_CHUNK) for x in (references, others, features))
+        return torch.cat([self._score(roles, *chunk) for chunk in zip(*chunks)])
+
+    def _score(self, roles: Tensor, references: Tensor, others: Tensor, features: Tensor) -> Tensor:
         rows, columns = (others >= 0).nonzero().unbind(1)
         own = roles[:, 0].index_select(0, references[rows])
         other = roles[:, 1].index_select(0, others[rows, columns])
@@ -48,5 +53,5 @@ class AntecedentRanker(nn.Module):
         hidden = own[:, 0] + other[:, 0] + self.product(product)
         hidden = functional.gelu(hidden + self.features(features + self.shift))
         scores = 4 * self.output(hidden)[:, 0] + product.sum(-1) * product.shape[-1] ** -0.5
-        padded = torch.full(others.shape, -torch.inf, device=words.device)
+        padded = torch.full(others.shape, -torch.inf, device=roles.device)
         return padded.index_put((rows, columns), scores.float())

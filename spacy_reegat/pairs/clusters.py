@@ -2,6 +2,7 @@
 number of antecedents for each reference, so the time is linear in the doc's length.
 """
 
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from functools import cached_property
 
@@ -102,7 +103,7 @@ class Clusters:
     def name_of(self, mention: int) -> int:
         """The name that a linked reference stands for."""
         named, start = self._named[self.group[mention]], self.mentions.start
-        at = int(np.searchsorted(start[named], start[mention])) if len(named) > 1 else 0
+        at = bisect_left(named, mention)
         near = named[max(at - 20, 0) : at + 3]
         distances = np.abs(start[near] - start[mention]).tolist()
         fullness = [len(self.texts[i]) * (d <= _NAME_WORDS) for i, d in zip(near, distances)]
