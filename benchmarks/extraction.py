@@ -23,10 +23,10 @@ from typing import Any
 from peak_memory import peak_megabytes
 
 from spacy_reegat.data import Entity, Link, Record, read_records
-from spacy_reegat.extraction.extractor import Settings
 from spacy_reegat.extraction.inputs import Inputs
 from spacy_reegat.extraction.journal import Journal
 from spacy_reegat.extraction.run import run
+from spacy_reegat.extraction.settings import Settings
 from spacy_reegat.extraction.workers import Workers
 from spacy_reegat.output import write
 

@@ -62,6 +62,13 @@ def fitted(encoder):
 
 
 @pytest.fixture(scope="session")
+def complete_dir(encoder, tmp_path_factory):
+    """A saved pipeline of the ready-made kind: with references, and labels as text."""
+    toy.complete(encoder).to_disk(path := tmp_path_factory.mktemp("complete"))
+    return path
+
+
+@pytest.fixture(scope="session")
 def toy_file(tmp_path_factory):
     from spacy_reegat.output import write
 

@@ -1,62 +1,17 @@
 """References, entities and labels as text, learned from a toy corpus by one tiny pipeline."""
 
-from dataclasses import replace
-from itertools import product
-
 import pytest
 import spacy
 import toy
 from spacy.tokens import DocBin, Span
-from thinc.api import Adam, fix_random_seed
 from toy import triples
 
-from spacy_reegat.data import Entity, Link
-from spacy_reegat.doc.relation import REFERENCE
-from spacy_reegat.pipeline.corpus import make_example
-
 TEXT = "Cleo is in. Globex is in. He joined the firm."
-DESCRIPTIONS = {
-    "works_for": {"description": "joined", "head": ["PER"], "tail": ["ORG"]},
-    "based_in": None,
-    "sued": "sued",
-}
 
 
-def with_references(person, firm, swapped):
-    first, second = (firm, person) if swapped else (person, firm)
-    record = toy.record(f"{first} is in. {second} is in. He joined the firm.", level="sentence")
-    record.entities = [replace(e, cluster=record.text[e.start : e.end]) for e in record.entities]
-    for words, name in (("He", person), ("the firm", firm)):
-        start = record.text.index(words)
-        record.entities.append(Entity(start, start + len(words), REFERENCE, cluster=name))
-    record.relations = [Link(2, 3, "works_for")]
-    return record
-
-
-@pytest.fixture(scope="module")
-def saved(encoder, tmp_path_factory):
-    fix_random_seed(0)
-    nlp = spacy.blank("en")
-    own = {"@architectures": "spacy-reegat.Encoder.v1", "width": 32}
-    own |= toy.model_config(encoder)["tok2vec"]
-    listener = {"@architectures": "spacy.Tok2VecListener.v1", "width": 32, "upstream": "*"}
-    nlp.add_pipe("tok2vec", config={"model": own})
-    finder = {"tok2vec": listener, "hidden_width": 16, "mixed_precision": False}
-    nlp.add_pipe("reegat_ner", "ner", config={"model": finder})
-    model = {**toy.model_config(encoder), "tok2vec": listener}
-    nlp.add_pipe("reegat_rel", config={"model": model, "binary_loss": True})
-    settings = {"labels": ["works_for", "based_in"], "descriptions": DESCRIPTIONS}
-    nlp.config["initialize"]["components"] = {"reegat_rel": settings}
-    records = [with_references(*x) for x in product(toy.NAMES[:3], toy.NAMES[3:6], (0, 1))]
-    for record in toy.corpus():
-        record.relations += [Link(0, 1, "sued")] * ("sued" in record.text)
-        records.append(replace(record, judged_types=["PER", "ORG", "LOC", REFERENCE]))
-    examples = [make_example(nlp, r, entities=False, raw_text=False) for r in records]
-    optimizer = nlp.initialize(lambda: examples, sgd=Adam(0.003, use_averages=False))
-    for step in range(240):
-        nlp.update(examples[step % 3 :: 3], sgd=optimizer)
-    nlp.to_disk(path := tmp_path_factory.mktemp("references"))
-    return path
+@pytest.fixture
+def saved(complete_dir):
+    return complete_dir
 
 
 def load(path, schema=None, **settings):

@@ -1,6 +1,7 @@
 """A toy corpus, and pipelines on a tiny random encoder that can learn it in seconds."""
 
 import re
+from dataclasses import replace
 from itertools import product
 
 import spacy
@@ -8,6 +9,7 @@ from spacy.training import Example
 from thinc.api import Adam, fix_random_seed
 
 from spacy_reegat.data import Entity, Link, Record
+from spacy_reegat.doc.relation import REFERENCE
 from spacy_reegat.pipeline.corpus import make_example
 
 TYPES = {
@@ -70,3 +72,46 @@ def doc(nlp, text):
 
 def triples(doc):
     return [(r.head.text, r.label, r.tail.text) for r in doc._.relations]
+
+
+DESCRIPTIONS = {
+    "works_for": {"description": "joined", "head": ["PER"], "tail": ["ORG"]},
+    "based_in": None,
+    "sued": "sued",
+}
+
+
+def with_references(person, firm, swapped):
+    first, second = (firm, person) if swapped else (person, firm)
+    item = record(f"{first} is in. {second} is in. He joined the firm.", level="sentence")
+    item.entities = [replace(e, cluster=item.text[e.start : e.end]) for e in item.entities]
+    for words, name in (("He", person), ("the firm", firm)):
+        start = item.text.index(words)
+        item.entities.append(Entity(start, start + len(words), REFERENCE, cluster=name))
+    item.relations = [Link(2, 3, "works_for")]
+    return item
+
+
+def complete(encoder):
+    """A pipeline that has learned entities, references and labels as text."""
+    fix_random_seed(0)
+    nlp = spacy.blank("en")
+    own = {"@architectures": "spacy-reegat.Encoder.v1", "width": 32}
+    own |= model_config(encoder)["tok2vec"]
+    listener = {"@architectures": "spacy.Tok2VecListener.v1", "width": 32, "upstream": "*"}
+    nlp.add_pipe("tok2vec", config={"model": own})
+    finder = {"tok2vec": listener, "hidden_width": 16, "mixed_precision": False}
+    nlp.add_pipe("reegat_ner", "ner", config={"model": finder})
+    model = {**model_config(encoder), "tok2vec": listener}
+    nlp.add_pipe("reegat_rel", config={"model": model, "binary_loss": True})
+    settings = {"labels": ["works_for", "based_in"], "descriptions": DESCRIPTIONS}
+    nlp.config["initialize"]["components"] = {"reegat_rel": settings}
+    records = [with_references(*x) for x in product(NAMES[:3], NAMES[3:6], (0, 1))]
+    for item in corpus():
+        item.relations += [Link(0, 1, "sued")] * ("sued" in item.text)
+        records.append(replace(item, judged_types=["PER", "ORG", "LOC", REFERENCE]))
+    examples = [make_example(nlp, r, entities=False, raw_text=False) for r in records]
+    optimizer = nlp.initialize(lambda: examples, sgd=Adam(0.003, use_averages=False))
+    for step in range(240):
+        nlp.update(examples[step % 3 :: 3], sgd=optimizer)
+    return nlp

@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Exit, Option
 
@@ -45,6 +45,17 @@ def extract(
     labels: Annotated[
         list[str] | None, Option(help="Keep only these relations, separated by commas.")
     ] = None,
+    schema: Annotated[
+        Path | None, Option(help="A YAML or JSON file of the labels to give, new ones too.")
+    ] = None,
+    references: Annotated[
+        Literal["resolve", "keep", "off"] | None,
+        Option(help="What becomes of a fact about 'she'. By default, the pipeline's own."),
+    ] = None,
+    least_sure: Annotated[
+        int | None,
+        Option(min=1, metavar="N", help="Give only the N sentences most worth correcting."),
+    ] = None,
     aliases: AliasFile = None,
     keep_all: KeepAll = False,
     n_process: Annotated[int, Option(help="Worker processes, or -1 for one per core.")] = 1,
@@ -53,10 +64,10 @@ def extract(
     overwrite: Annotated[bool, Option("--overwrite", help="Replace an existing output.")] = False,
 ) -> None:
     """Find relations in text. Prints a table on a terminal, and JSON Lines into a pipe."""
-    from ..extraction.extractor import Settings
     from ..extraction.inputs import Inputs
     from ..extraction.journal import Journal
-    from ..extraction.run import run
+    from ..extraction.run import run, run_least_sure
+    from ..extraction.settings import Settings, schema_settings
     from ..extraction.workers import Workers
     from ..output.files import check_free
     from ..output.writing import graph_options
@@ -69,7 +80,19 @@ def extract(
         raise ValueError("--resume needs the --output of the run that stopped.")
     if to and output is None:
         raise ValueError("--to needs an --output.")
-    settings = Settings(model, threshold, tuple(names(labels)), gpu_id=gpu_id)
+    if least_sure and (resume or output is None):
+        raise ValueError("--least-sure needs an --output, and cannot be resumed.")
+    if least_sure and output and output.suffix.lower() == ".csv":
+        to = to or "csv"
+    settings = Settings(
+        model,
+        threshold,
+        tuple(names(labels)),
+        references=references,
+        near_misses=bool(least_sure),
+        gpu_id=gpu_id,
+        **schema_settings(schema),
+    )
     graph_options(output, aliases, keep_all)
     graph = {"aliases": aliases, "keep_all": keep_all}
     journal = (
@@ -84,17 +107,21 @@ def extract(
         encoding=encoding,
         text_field=text_field,
         id_field=id_field,
-        skip=[*(journal.own_files if journal else ()), *filter(None, [aliases])],
+        skip=[*(journal.own_files if journal else ()), *filter(None, [aliases, schema])],
     )
     for path in [*journal.outputs, *journal.own_files] if journal else ():
-        check_free(path, overwrite=True, inputs=sources.paths)
+        check_free(path, overwrite=True, inputs=[*sources.paths, *filter(None, [schema])])
     if journal and journal.is_finished:
         print(f"{output} exists and has no unfinished run: nothing to resume.", file=sys.stderr)
         return
     for reason, count in sources.report.notes.items():
         print(f"{sources.report.places[reason][0]} ({count:,} in all): {reason}.", file=sys.stderr)
     with Workers(settings, n_process) as workers:
-        totals = run(sources, workers, journal)
+        if least_sure and output:
+            writing = graph | {"to": to, "overwrite": overwrite}
+            totals = run_least_sure(sources, workers, least_sure, output, **writing)
+        else:
+            totals = run(sources, workers, journal)
     print(f"{output}: {totals}" if output else str(totals), file=sys.stderr)
     for config in journal.outputs[1:] if journal else ():
         print(f"The labelling config is in {config}.", file=sys.stderr)

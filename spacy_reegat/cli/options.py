@@ -18,8 +18,8 @@ Columns = Annotated[
     Option("--column", metavar="ROLE=NAME", help="A table's own name for a column: head=Drug."),
 ]
 Tool = Annotated[
-    Literal["label-studio", "doccano", "prodigy", "brat"] | None,
-    Option(help="Write tasks to correct in this annotation tool."),
+    Literal["label-studio", "doccano", "prodigy", "brat", "csv"] | None,
+    Option(help="Write tasks to correct in this annotation tool, or a table."),
 ]
 Undirected = Annotated[
     list[str] | None, Option(help="Labels that hold both ways, separated by commas, or 'all'.")

@@ -1,11 +1,10 @@
 """A loaded pipeline that turns tasks into records. The command, its workers and Ray all use it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
-from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..data import DataError, Record, doc_to_record, record_to_doc
@@ -13,31 +12,26 @@ from ..data.parts import join, split
 from ..data.task import Task
 from ..data.tokens import tokenize
 from ..gold import SPANS_KEY
-from ..layers.shipped import NAME
 from ..output import Labels
 from ..output.evidence import sentence_offsets
 from ..pipeline.components import active_relation_pipes, entity_finders, gather_relations
 from ..pipeline.gpu import use_gpu
-from ..pipeline.saving import digest, load_pipeline
+from ..pipeline.saving import digest
 from .batches import BATCH_CHARACTERS, batches
+from .settings import Settings, label_vectors
+
+_NEAR_MISS = 0.1
+"""The share of its threshold that a score must reach."""
 
 
-@dataclass(frozen=True)
-class Settings:
-    """The GPU, and all that decides the results. The default `model` is the ready-made one."""
+class Description(NamedTuple):
+    """What the main process needs to know of a pipeline that only its workers load."""
 
-    model: str | None = None
-    threshold: float | None = None
-    labels: tuple[str, ...] = ()
-    gpu_id: int = -1
-
-    def __post_init__(self) -> None:
-        if self.threshold is not None and not 0 <= self.threshold <= 1:
-            raise ValueError(f"The threshold must be from 0 to 1, not {self.threshold}.")
-
-    def load(self) -> Language:
-        use_gpu(self.gpu_id)
-        return load_pipeline(self.model or NAME)
+    lang: str
+    digest: str
+    labels: Labels
+    thresholds: dict[str, float]
+    label_vectors: dict[str, list[float]]
 
 
 class Extractor:
@@ -53,15 +47,18 @@ class Extractor:
                 f"The pipeline has no label {', '.join(map(repr, unknown))}. "
                 f"Its labels are: {', '.join(known)}."
             )
-        if settings.threshold is not None:
-            for pipe in self.pipes:
-                pipe.threshold = settings.threshold
+        self.thresholds = {k: v for pipe in self.pipes for k, v in _thresholds(pipe).items()}
+        for pipe in self.pipes if settings.near_misses else ():
+            _lower_thresholds(pipe)
 
     @property
-    def description(self) -> tuple[str, str, Labels]:
+    def description(self) -> Description:
         types = [name for finder in self.finders for name in self.nlp.pipe_labels.get(finder, ())]
         relations = self.labels or {label for pipe in self.pipes for label in pipe.labels}
-        return self.nlp.lang or "xx", digest(self.nlp), Labels(types, sorted(relations))
+        labels, vectors = Labels(types, sorted(relations)), label_vectors(self.nlp)
+        return Description(
+            self.nlp.lang or "xx", digest(self.nlp), labels, self.thresholds, vectors
+        )
 
     def __call__(self, tasks: Sequence[Task | DataError]) -> list[Record | DataError]:
         """One result for each task, in order. A DataError stands for a record that failed."""
@@ -119,3 +116,15 @@ class Extractor:
             if not self.labels or link.label in self.labels
         ]
         return record
+
+
+def _thresholds(pipe: Any) -> dict[str, float]:
+    schema = pipe.schema or {}
+    return {name: schema.get(name, {}).get("threshold", pipe.threshold) for name in pipe.labels}
+
+
+def _lower_thresholds(pipe: Any) -> None:
+    pipe.schema = {
+        name: (pipe.schema or {}).get(name, {}) | {"threshold": _NEAR_MISS * threshold}
+        for name, threshold in _thresholds(pipe).items()
+    }

@@ -6,7 +6,6 @@ A new `.jsonl` output is its own journal. Any other output is written at the end
 
 import json
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +15,7 @@ from ..data.task import Task
 from ..output import Labels, check_output, write
 from ..output.files import check_free, explain_full_disk, locked, put_in_place, staged
 from ..output.tasks.writing import files_for
-from .extractor import Settings
+from .settings import Settings
 
 _ADVICE = "Free some space, then run the same command with --resume."
 _START_AGAIN = "or start again with --overwrite and no --resume."
@@ -47,9 +46,7 @@ class Journal:
         self.is_jsonl = check_output(output, to=to, overwrite=True) == ".jsonl"
         self.output, self.resume, self.overwrite = output, resume, overwrite
         self.partial, self.marker = (Path(f"{output}.{name}") for name in ("partial", "resume"))
-        self.settings = json.loads(json.dumps(asdict(settings)))
-        del self.settings["gpu_id"]
-        self.settings |= {"to": to} if to else {}
+        self.settings = settings.to_json() | ({"to": to} if to else {})
         if self.marker.exists():
             with locked(output):
                 pass  # a run that is still going is not one to resume
@@ -133,8 +130,8 @@ class Journal:
             self.state = json.loads(self.marker.read_bytes())
             if (saved := self.state.get("settings")) != self.settings:
                 raise ValueError(
-                    f"{output} was begun with other settings: {json.dumps(saved)}. Resume with "
-                    f"those, {_START_AGAIN}"
+                    f"{output} was begun with other settings: {json.dumps(saved)[:1000]}. Resume "
+                    f"with those, {_START_AGAIN}"
                 )
         elif self.marker.exists() and not self.overwrite:
             raise FileExistsError(

@@ -1,13 +1,15 @@
 """Extraction on Ray Data."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from ..data import DataError, record_to_json
 from ..data.task import attempt, make_task
+from ..pairs.schema import SchemaSetting
 from .batches import batches
-from .extractor import Extractor, Settings
+from .extractor import Extractor
+from .settings import Settings, label_vectors, schema_settings
 
 
 class ExtractBatch:
@@ -23,11 +25,33 @@ class ExtractBatch:
         text_field: str = "text",
         threshold: float | None = None,
         labels: Sequence[str] = (),
+        schema: SchemaSetting | str | Path | None = None,
+        references: str | None = None,
+        label_vectors: Mapping[str, list[float]] | None = None,
         gpu_id: int = -1,
     ) -> None:
+        """`schema` may name a file. `label_vectors` come from `prepare`."""
         self.text_field = text_field
         name = None if model is None else str(model)
-        self.extractor = Extractor(Settings(name, threshold, tuple(labels), gpu_id=gpu_id))
+        settings = Settings(
+            name,
+            threshold,
+            tuple(labels),
+            references=references,
+            label_vectors=label_vectors or {},
+            gpu_id=gpu_id,
+            **schema_settings(schema),
+        )
+        self.extractor = Extractor(settings)
+
+    @classmethod
+    def prepare(cls, **arguments: Any) -> dict[str, Any]:
+        """Check the class's arguments here, and return them for `fn_constructor_kwargs` with the
+        schema read. Workers then need neither its file nor the encoder that reads new labels.
+        """
+        extractor = cls(**{key: arguments[key] for key in arguments if key != "gpu_id"}).extractor
+        schema = None if arguments.get("schema") is None else extractor.pipes[-1].schema
+        return arguments | {"schema": schema, "label_vectors": label_vectors(extractor.nlp)}
 
     def __call__(self, batch: Any) -> Any:
         import pyarrow as pa

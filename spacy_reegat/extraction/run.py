@@ -1,19 +1,23 @@
 """A whole run of `reegat extract`: inputs through workers to a file, a pipe or a terminal."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import redirect_stdout
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
 from tqdm import tqdm
 
 from ..data import DataError, Record
+from ..output import write
 from ..output.evidence import one_line
 from ..output.files import explain_full_disk, locked
 from ..output.table import print_table
 from .batches import batches
 from .inputs import Inputs
 from .journal import Journal, json_lines
+from .least_sure import LeastSure
 from .workers import Workers
 
 
@@ -22,6 +26,7 @@ class Totals:
     documents: int = 0
     relations: int = 0
     failures: int = 0
+    sentences: int = 0
 
     def add(self, results: Iterable[Record | DataError]) -> list[Record]:
         """Count the results, report the failures and return the rest."""
@@ -37,7 +42,9 @@ class Totals:
         return records
 
     def __str__(self) -> str:
-        text = f"{_count(self.relations, 'relation')} in {_count(self.documents, 'document')}"
+        text = f"{_count(self.relations, 'relation')} in "
+        text += f"{_count(self.sentences, 'sentence')} chosen from " * (self.sentences > 0)
+        text += _count(self.documents, "document")
         return text + (
             f"; {_count(self.failures, 'error')}, listed above." if self.failures else "."
         )
@@ -45,12 +52,12 @@ class Totals:
 
 def run(inputs: Inputs, workers: Workers, journal: Journal | None) -> Totals:
     """Extract into the journal's output or, without one, to standard output."""
-    lang, model, labels = workers.describe()
+    lang, model, labels, *_ = workers.describe()
     if journal is None:
-        return _extract(inputs, workers, None)
+        return _extract(inputs, workers, _print)
     with locked(journal.output):
         journal.start(model)
-        totals = _extract(inputs, workers, journal)
+        totals = _extract(inputs, workers, journal.append, journal)
         replaces = journal.path != journal.output and journal.output.exists()
         if totals.failures > totals.documents and (replaces or not totals.documents):
             failed = f"{totals.failures:,} of {totals.failures + totals.documents:,} records failed"
@@ -59,7 +66,29 @@ def run(inputs: Inputs, workers: Workers, journal: Journal | None) -> Totals:
     return totals
 
 
-def _extract(inputs: Inputs, workers: Workers, journal: Journal | None) -> Totals:
+def run_least_sure(
+    inputs: Inputs, workers: Workers, count: int, output: Path, **options: Any
+) -> Totals:
+    """Write only the `count` sentences most worth correcting. `options` go to the writer."""
+    pipeline = workers.describe()
+    choice = LeastSure(count, pipeline.thresholds)
+    with locked(output):
+        totals = _extract(inputs, workers, choice.add)
+        records = choice.sentences()
+        if not records:
+            raise ValueError("No sentence of the input has two entities, so none is chosen.")
+        write(records, output, lang=pipeline.lang, labels=pipeline.labels, **options)
+    totals.relations = sum(len(record.relations) for record in records)
+    totals.sentences = len(records)
+    return totals
+
+
+def _extract(
+    inputs: Inputs,
+    workers: Workers,
+    take: Callable[[list[Record]], None],
+    journal: Journal | None = None,
+) -> Totals:
     totals, tasks = Totals(), iter(inputs)
     unit = "B" if inputs.size else " documents"
     with tqdm(total=inputs.size, unit=unit, unit_scale=True, disable=None, leave=False) as bar:
@@ -67,7 +96,7 @@ def _extract(inputs: Inputs, workers: Workers, journal: Journal | None) -> Total
             for result in journal.skip_done(tasks, lambda task: next(workers.run([[task]]))[0]):
                 totals.add([result])
         for results in workers.run(batches(tasks)):
-            (journal.append if journal else _print)(totals.add(results))
+            take(totals.add(results))
             bar.update((inputs.position if inputs.size else totals.documents) - bar.n)
     return totals
 

@@ -8,13 +8,14 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from dataclasses import replace
 from functools import cache
 from typing import Self
 
 from ..data import DataError, Record
 from ..data.task import Task
-from ..output import Labels
-from .extractor import Extractor, Settings
+from .extractor import Description, Extractor
+from .settings import Settings
 
 Batch = list[Task | DataError]
 Done = list[Record | DataError]
@@ -46,10 +47,13 @@ class Workers:
                 "A worker process died, perhaps for lack of memory. Try a smaller --n-process."
             ) from None
 
-    def describe(self) -> tuple[str, str, Labels]:
-        """The pipeline's language, digest and labels. This also proves that the pipeline loads."""
+    def describe(self) -> Description:
+        """This also proves that the pipeline loads. One worker reads a schema's labels for all."""
         if self.pool is None:
             return self.extractor.description
+        if self.settings.schema is not None:
+            vectors = self.pool.submit(_describe, self.settings).result().label_vectors
+            self.settings = replace(self.settings, label_vectors=vectors)
         return [self.pool.submit(_describe, self.settings) for _ in range(self.count)][0].result()
 
     def run(self, batches: Iterable[Batch]) -> Iterator[Done]:
@@ -91,7 +95,7 @@ def _exit_with_parent() -> None:
         os._exit(1)
 
 
-def _describe(settings: Settings) -> tuple[str, str, Labels]:
+def _describe(settings: Settings) -> Description:
     return _extractor(settings).description
 
 

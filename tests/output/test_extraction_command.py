@@ -21,7 +21,8 @@ from spacy_reegat.cli.extract import extract
 from spacy_reegat.data import Record, record_to_doc, record_to_json
 from spacy_reegat.data.task import Task
 from spacy_reegat.extraction import journal
-from spacy_reegat.extraction.extractor import Extractor, Settings
+from spacy_reegat.extraction.extractor import Extractor
+from spacy_reegat.extraction.settings import Settings
 
 PEOPLE, FIRMS = ["Ada", "Bob", "Cy"], ["Acme", "Globex"]
 VERBS = {"joined": "employer", "founded": "founder"}

@@ -12,8 +12,10 @@ from .brat import write_brat
 from .label_studio import write_label_studio
 from .labels import Labels
 from .lines import doccano_task, prodigy_task, write_tasks
+from .sheet import write_sheet
 
 ENDINGS = {"label-studio": ".json", "doccano": ".jsonl", "prodigy": ".jsonl", "brat": ""}
+ENDINGS |= {"csv": ".csv"}
 """What each tool's import wants a file to end in. brat takes a folder."""
 
 
@@ -38,6 +40,8 @@ def write_for_tool(
     with staged(path, overwrite=overwrite) as draft:
         if to == "doccano":
             write_tasks(map(doccano_task, records), draft)
+        elif to == "csv":
+            write_sheet(records, draft)
         elif to == "prodigy":
             nlp = blank_pipeline(lang)
             write_tasks((prodigy_task(record, nlp) for record in records), draft)
