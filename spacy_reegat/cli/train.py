@@ -16,6 +16,16 @@ def train(
     ],
     output: Annotated[Path, Option("--output", "-o", help="Folder for model-best and model-last.")],
     dev: Annotated[Path | None, Option(help="Dev data. Default: a seeded part of TRAIN.")] = None,
+    start: Annotated[
+        str | None,
+        Option("--from", metavar="MODEL", help="Go on from a trained pipeline, or ready-made."),
+    ] = None,
+    keep_labels: Annotated[
+        bool, Option("--keep-labels", help="Keep that model's labels and types beside yours.")
+    ] = False,
+    schema: Annotated[
+        Path | None, Option(help="With --from: what your labels mean, in YAML or JSON.")
+    ] = None,
     encoder: Annotated[str | None, Option(help="A Hugging Face name, or a folder.")] = None,
     architecture: Literal["reegat", "hagcn"] = "reegat",
     ner: Annotated[bool, Option(help="Also learn to find the entities.")] = True,
@@ -40,6 +50,9 @@ def train(
     from ..training.train import train as run
 
     options = Options(
+        start=start,
+        keep_labels=keep_labels,
+        schema=schema,
         encoder=encoder,
         architecture=architecture,
         ner=ner,

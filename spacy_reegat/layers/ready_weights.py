@@ -3,10 +3,10 @@
 import srsly
 from thinc.api import Model
 
+from ..nn.inheritance import TYPE_ROWS, inherit, label_rows
 from ..nn.weights import read_weights
 from .shipped import saved_shims
 
-_SPECIFIC = ("relations", "wordings", "head.output", "head.features.type_embedding")
 _FREE = {"batch_pieces", "max_pieces", "learn_rate_scale", "mixed_precision"}
 
 
@@ -31,7 +31,5 @@ def load_ready_made(model: Model) -> None:
 def start_from_ready_made(model: Model) -> None:
     """Copy the weights that fit, but for those that belong to the ready-made labels and types."""
     source = read_weights(srsly.msgpack_loads(saved_shims("reegat_rel")[0])["weights"])
-    own = model.shims[0].module.state_dict()  # type: ignore[attr-defined]
-    for name, tensor in source.items():
-        if not name.startswith(_SPECIFIC) and name in own and own[name].shape == tensor.shape:
-            own[name].copy_(tensor)
+    network = model.shims[0].module  # type: ignore[attr-defined]
+    inherit(network, source, dict.fromkeys([*label_rows(network), TYPE_ROWS]))

@@ -58,7 +58,7 @@ class References:
 
     def link(self, vectors: WordVectors, docs: Sequence[Clusters]) -> None:
         if docs := [clusters for clusters in docs if len(clusters.antecedents[0])]:
-            scores = probabilities(self._rank(vectors, docs, None), binary=False).cpu()
+            scores = probabilities(self.rank(vectors, docs), binary=False).cpu()
             for clusters, rows in zip(docs, scores.split([len(c.antecedents[0]) for c in docs])):
                 clusters.link(rows.numpy())
 
@@ -74,11 +74,11 @@ class References:
             docs += [gold.extended(_new(spans, gold)) for gold, spans in zip(judged, found)]
         if clusters := [c for c in map(Clusters, docs) if len(c.antecedents[0])]:
             truth = self.ranker.tensor(np.concatenate(list(map(_true_antecedents, clusters))))
-            loss = loss + marginal_loss(self._rank(vectors, clusters, dropout), truth)
+            loss = loss + marginal_loss(self.rank(vectors, clusters, dropout), truth)
         return loss
 
-    def _rank(
-        self, vectors: WordVectors, docs: Sequence[Clusters], dropout: float | None
+    def rank(
+        self, vectors: WordVectors, docs: Sequence[Clusters], dropout: float | None = None
     ) -> Tensor:
         """Only the mentions' own words are read."""
         parts, lengths, references, others = [], [], [], []

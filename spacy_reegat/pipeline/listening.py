@@ -42,6 +42,12 @@ class ListeningPipe(TrainablePipe):
         """The model's main torch module, with its settings."""
         return self.model.shims[0]
 
+    @property
+    def encoder(self) -> Model:
+        """The shared tok2vec that it listens to, or its own."""
+        own = self.model.get_ref("tok2vec")
+        return self._shared if self._listens and self._shared is not None else own
+
     def loss(self, vectors: WordVectors, examples: Sequence[Example]) -> Tensor:
         raise NotImplementedError
 

@@ -75,6 +75,7 @@ class RelationExtractor(ListeningPipe):
         self.binary_loss = binary_loss
         self.scorer = scorer
         self.expects_entities = expects_entities
+        self.added_loss: Callable[[WordVectors, Sequence[Example]], Any] | None = None
         self.cfg: dict[str, Any] = pipe_cfg() if ready_made else {"labels": []}
         self._schema: tuple[Schema, torch.Tensor | None] | None = None
         self._wanted = None if schema is None else read_labels(schema)
@@ -161,7 +162,8 @@ class RelationExtractor(ListeningPipe):
         loss: Any = 0
         if references := get_references(self.model):
             loss = references.loss(vectors, [mentions for mentions, _ in golds], dropout)
-        return loss + self.shim.loss(vectors, targets, dropout, binary=self.cfg["binary"])
+        loss = loss + self.shim.loss(vectors, targets, dropout, binary=self.cfg["binary"])
+        return loss + self.added_loss(vectors, examples) if self.added_loss else loss
 
     def gold_pairs(self, example: Example) -> tuple[GoldMentions, Ints]:
         gold = Gold(example.reference, self.spans_key, self.attribute)

@@ -19,8 +19,13 @@ _MIN_BATCHES = 12
 
 @dataclass(frozen=True)
 class Options:
-    """The options of `reegat train`. `overrides` maps dotted config keys to values."""
+    """The options of `reegat train`. `start` is `--from`, and `overrides` maps dotted config keys
+    to values.
+    """
 
+    start: str | None = None
+    keep_labels: bool = False
+    schema: Path | None = None
     encoder: str | None = None
     architecture: Literal["reegat", "hagcn"] = "reegat"
     ner: bool = True

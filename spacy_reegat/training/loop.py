@@ -40,8 +40,7 @@ def initialize(config: Config, *, gpu_id: int) -> tuple[Language, Corpus, Corpus
     """The pipeline with its training and dev corpus. spaCy would make the training corpus once for
     this and once for training, and run it for each component, so it is lent the run's own.
     """
-    names = [config["training"].get(f"{n}_corpus", f"corpora.{n}") for n in ("train", "dev")]
-    train, dev = resolve_dot_names(config.interpolate(), names)
+    names, (train, dev) = _corpus_names(config), read_corpora(config)
     is_streamed = config["training"].get("max_epochs") == -1
     lent = [train if is_streamed else cache(lambda nlp: list(train(nlp)))]
     registry.readers.register(_LENT, func=lambda: lent[0])
@@ -53,6 +52,11 @@ def initialize(config: Config, *, gpu_id: int) -> tuple[Language, Corpus, Corpus
         lent.clear()
     set_dot_to_object(nlp.config, names[0], dot_to_object(config, names[0]))
     return nlp, train, dev
+
+
+def read_corpora(config: Config) -> tuple[Corpus, Corpus]:
+    train, dev = resolve_dot_names(config.interpolate(), _corpus_names(config))
+    return train, dev
 
 
 def run_loop(nlp: Language, train: Corpus, dev: Corpus, folder: Path, checkpoint: Path) -> None:
@@ -113,6 +117,10 @@ def run_loop(nlp: Language, train: Corpus, dev: Corpus, folder: Path, checkpoint
         bar.close()
         finish_log()
     save_pipeline(prepare(nlp), folder / loop.DIR_MODEL_LAST)
+
+
+def _corpus_names(config: Config) -> list[Any]:
+    return [config["training"].get(f"{n}_corpus", f"corpora.{n}") for n in ("train", "dev")]
 
 
 def _batches(

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import spacy
+from spacy.language import Language
 from spacy.training.loop import DIR_MODEL_BEST
 from spacy.util import load_config, load_meta
 from thinc.api import Config
@@ -29,6 +30,9 @@ from .datasets import (
 )
 from .folder import META_KEY, RunFolder
 from .loop import Corpus, initialize, run_loop
+from .start.run import Start
+from .start.source import Source, with_start
+from .trust import caution, count_relations
 
 _Sets = dict[str, list[Record]]
 
@@ -48,39 +52,50 @@ def train(
     With `resume` a stopped run goes on, a finished one is left as it is, and a new one starts.
     `reading` is passed to `read_records`.
     """
-    options = options or Options()
+    options = with_start(options or Options())
     folder = RunFolder(output, resume=resume, overwrite=overwrite)
-    folder.check([path for path in (train_path, dev_path, options.config) if path])
+    inputs = train_path, dev_path, options.config, options.schema, options.start
+    folder.check([Path(path) for path in inputs if path])
     use_gpu(options.gpu_id)
-    sets, config = _prepare(train_path, dev_path, options, reading)
+    source = Source(options) if options.start else None
+    blank = spacy.blank(source.nlp.lang or "xx" if source else language(options))
+    train_set, dev_set = read_datasets(
+        train_path, dev_path, blank, negatives=options.negatives, **reading
+    )
+    dev_relations = None if dev_set == train_set else count_relations(dev_set)
+    start = Start(source, train_set, dev_set) if source else None
+    sets = {"train": train_set, "dev": dev_set}
+    del train_set, dev_set
+    config = _configure(sets, blank, options, source)
+    settings = [config.to_str(interpolate=False), str(options.tune_threshold)]
     digests = {
         "data": _digest(
             chain(map(record_to_line, sets["train"]), "\n", map(record_to_line, sets["dev"]))
         ),
-        "settings": _digest([config.to_str(interpolate=False), str(options.tune_threshold)]),
+        "settings": _digest(settings + (source.settings if source else [])),
     }
     with locked(folder.unfinished, shown=output):
         if not folder.start(digests):
             print(f"The run in {output} is finished: nothing to resume.")
             return output / DIR_MODEL_BEST
         if not folder.state.get("trained"):
-            _fit(config, sets, folder, options)
+            _fit(config, sets, folder, options, start)
             folder.note(trained=True)
         folder.finish()
     performance = load_meta(output / DIR_MODEL_BEST / "meta.json").get("performance", {})
     if performance.get("rel_micro_f") == 0:
         print("It found none of the dev relations: annotate more texts, or raise --epochs.")
+    elif message := caution(performance, dev_relations):
+        print(message)
     return output / DIR_MODEL_BEST
 
 
-def _prepare(
-    train_path: Path, dev_path: Path | None, options: Options, reading: dict[str, Any]
-) -> tuple[_Sets, Config]:
-    blank = spacy.blank(language(options))
-    train_set, dev_set = read_datasets(
-        train_path, dev_path, blank, negatives=options.negatives, **reading
-    )
-    config = make_config(options, nested=has_overlaps(train_set))
+def _configure(sets: _Sets, blank: Language, options: Options, source: Source | None) -> Config:
+    train_set, dev_set = sets["train"], sets["dev"]
+    if source:
+        config = source.make_config(train_set)
+    else:
+        config = make_config(options, nested=has_overlaps(train_set))
     for corpus in config["corpora"].values():
         if corpus.get("@readers") == "spacy-reegat.Corpus.v1":
             corpus["quiet"] = True  # the summary of the user's own files is already printed
@@ -88,10 +103,12 @@ def _prepare(
     fit_schedule(config, words=words, epochs=options.epochs)
     config = apply_overrides(config, options.overrides)
     print(f"Training on {len(train_set):,} docs ({words:,} words), with {len(dev_set):,} for dev.")
-    return {"train": train_set, "dev": dev_set}, config
+    return config
 
 
-def _fit(config: Config, sets: _Sets, folder: RunFolder, options: Options) -> None:
+def _fit(
+    config: Config, sets: _Sets, folder: RunFolder, options: Options, start: Start | None
+) -> None:
     """`sets` is emptied once it is on disk, where the config's readers take it from."""
     files = {name: Path(PREPARED, f"{name}.jsonl") for name in sets}
     for name, file in files.items():
@@ -101,7 +118,9 @@ def _fit(config: Config, sets: _Sets, folder: RunFolder, options: Options) -> No
     config.setdefault("paths", {}).update({n: str(folder.work / f) for n, f in files.items()})
     sample = sample_of(sets["train"])
     sets.clear()
-    nlp, train_corpus, dev_corpus = initialize(config, gpu_id=options.gpu_id)
+    nlp, train_corpus, dev_corpus = (
+        start.initialize(config) if start else initialize(config, gpu_id=options.gpu_id)
+    )
     nlp.config["paths"].update({name: str(folder.output / file) for name, file in files.items()})
     nlp.meta[META_KEY] = folder.state["digests"]
     if misfit := tokenizer_misfit(sample, nlp):

@@ -1,0 +1,1 @@
+"""Going on from a trained pipeline: `reegat train --from`."""

@@ -1,0 +1,179 @@
+"""`reegat train --from`: what a new model takes from a trained one, and what it does not forget."""
+
+import random
+import shutil
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
+
+import pytest
+import spacy
+import srsly
+import toy
+from toy import triples
+
+from spacy_reegat.data import Entity
+from spacy_reegat.output import write
+from spacy_reegat.training.config import Options
+from spacy_reegat.training.train import train
+from spacy_reegat.training.trust import caution, f1_interval
+
+STORED = Path(__file__).parent / "stored/v1"
+PAIRS = list(product(toy.NAMES[:3], toy.NAMES[3:6]))
+FOES = [toy.record(f"{a} sued {b} in Oslo.", (0, "foe", 1)) for a, b in PAIRS[::2]]
+HIRED = "Globex of Lima hired Bob."
+BY_PRONOUN = "Cleo is in. Globex is in. He joined the firm."
+
+
+@pytest.fixture
+def go_on(tmp_path, monkeypatch):
+    """Trains for some steps, with toy sentences in place of the package's. Returns model-last."""
+    texts = [BY_PRONOUN, *(record.text for record in toy.corpus()[:16] if record.relations)]
+    (tmp_path / "samples.txt").write_text("\n".join(texts))
+    monkeypatch.setattr("spacy_reegat.training.start.records.files", lambda _: tmp_path)
+
+    def run(start, records, steps=1, *, rate=0.0, schema=None, overrides=None, **options):
+        write(records, data := tmp_path / "data.jsonl", overwrite=True)
+        if schema:
+            (tmp_path / "schema.yml").write_text(schema)
+            options["schema"] = tmp_path / "schema.yml"
+        overrides = (overrides or {}) | {
+            "training.optimizer.learn_rate.initial_rate": rate,
+            "training.max_steps": steps,
+            "training.eval_frequency": steps,
+            "training.dropout": 0.0,
+        }
+        options |= {"negatives": False, "tune_threshold": False, "overrides": overrides}
+        best = train(
+            data,
+            tmp_path / "out",
+            options=Options(start=start and str(start), **options),
+            resume=True,
+        )
+        return spacy.load(best.with_name("model-last"))
+
+    return run
+
+
+def renamed(records, labels=None, types=None):
+    labels, types = labels or {}, types or {}
+    return [
+        replace(
+            r,
+            relations=[replace(x, label=labels.get(x.label, x.label)) for x in r.relations],
+            entities=[replace(e, label=types.get(e.label, e.label)) for e in r.entities],
+        )
+        for r in records
+    ]
+
+
+def test_before_any_step_labels_work_by_name_by_like_and_by_text(go_on, complete_dir, capsys):
+    records = renamed(toy.corpus(), {"works_for": "staff", "based_in": "Based In"}, {"PER": "Peop"})
+    records.append(toy.record("Acme sued Bob.", (0, "sued", 1)))
+    nlp = go_on(
+        complete_dir, renamed(records, types={"PER": "Peop"}), schema="staff: {like: works_for}"
+    )
+    assert nlp.get_pipe("reegat_rel").labels == ("Based In", "staff", "sued")
+    assert nlp.get_pipe("ner").labels == ("LOC", "ORG", "Peop")
+    assert triples(nlp(HIRED)) == [("Globex", "Based In", "Lima"), ("Bob", "staff", "Globex")]
+    assert triples(nlp("Ada sued Acme in Oslo.")) == [("Ada", "sued", "Acme")]
+    assert [span.id_ for span in nlp(BY_PRONOUN).spans["references"]] == ["Cleo", "Globex"]
+    printed = capsys.readouterr().out
+    assert "'staff' starts from 'works_for'" in printed and "'sued' starts from its text" in printed
+
+
+@pytest.mark.parametrize("source", ["complete_dir", "trained_dir"])
+def test_a_label_is_added_from_five_examples_and_nothing_is_forgotten(go_on, source, request):
+    path = request.getfixturevalue(source)
+    nlp = go_on(path, FOES, 60, rate=0.003, keep_labels=True)
+    old, texts = spacy.load(path), [r.text for r in toy.corpus() if r.relations]
+    texts += [BY_PRONOUN] * (source == "complete_dir")
+    assert nlp.get_pipe("reegat_rel").labels == (*old.get_pipe("reegat_rel").labels, "foe")
+    assert triples(nlp("Ada sued Globex in Oslo.")) == [("Ada", "foe", "Globex")]
+    for before, after in zip(old.pipe(texts), nlp.pipe(texts)):
+        assert triples(after) == triples(before)
+        assert [e.label_ for e in after.ents] == [e.label_ for e in before.ents]
+
+
+def test_kept_types_are_added_to_a_table_and_no_type_is_shut_out(go_on, complete_dir, capsys):
+    table = toy.record("Bob sued Acme in Oslo.", (0, "foe", 1))
+    table.entities = [Entity(e.start, e.end, "ENTITY") for e in table.entities[:2]]
+    odd = toy.record("Ada joined Oslo.", (0, "works_for", 1))
+    nlp = go_on(complete_dir, [table, odd], keep_labels=True, schema="sued: sued")
+    assert "The tail of 'works_for' may now also be: LOC" in capsys.readouterr().out
+    pipe = nlp.get_pipe("reegat_rel")
+    assert pipe.cfg["descriptions"]["works_for"]["tail"] == ["ORG", "LOC"]
+    assert set(nlp.get_pipe("ner").labels) == {"PER", "ORG", "LOC"}
+    assert ("Ada", "sued", "Acme") in triples(nlp("Ada sued Acme in Oslo."))
+    (first, *_) = srsly.read_jsonl(nlp.path.parent / "prepared-data/train.jsonl")
+    assert [entity["label"] for entity in first["entities"]] == ["PER", "ORG", "LOC"]
+    assert first["judged_labels"] == ["foe", "works_for"]
+
+
+def test_a_released_pipeline_goes_on_and_gains_a_type(go_on):
+    old = spacy.load(STORED / "pipeline")
+    nlp = go_on(STORED / "pipeline", renamed(FOES, types={"ORG": "CLUB"}), keep_labels=True)
+    assert set(nlp.get_pipe("ner").labels) == {*old.get_pipe("ner").labels, "CLUB"}
+    assert set(triples(nlp(HIRED))) >= set(triples(old(HIRED))) != set()
+
+
+def test_a_stock_ner_that_cannot_lose_its_types_is_replaced(go_on):
+    nlp = go_on(STORED / "pipeline", renamed(FOES, types={"ORG": "CLUB"}))
+    assert nlp.get_pipe("ner").labels == ("CLUB", "LOC", "PER")
+
+
+def test_without_ner_the_encoder_moves_into_the_pipe(go_on, complete_dir):
+    nlp = go_on(complete_dir, toy.corpus(), ner=False)
+    assert nlp.pipe_names == ["reegat_rel"]
+    assert triples(nlp(toy.doc(nlp, "Ada joined Acme."))) == [("Ada", "works_for", "Acme")]
+
+
+def test_encoder_ready_made_is_from_ready_made(go_on, complete_dir, monkeypatch):
+    monkeypatch.setattr("spacy_reegat.pipeline.ready_made.PATH", complete_dir)
+    assert len(triples(go_on(None, toy.corpus(), encoder="ready-made")(HIRED))) == 2
+
+
+def test_new_labels_start_without_the_pretrained_encoder(go_on, complete_dir, tmp_path):
+    shutil.copytree(complete_dir, moved := tmp_path / "moved")
+    cfg = srsly.read_json(moved / "reegat_rel/cfg")
+    srsly.write_json(moved / "reegat_rel/cfg", cfg | {"text_encoder": "nobody/none"})
+    with pytest.warns(UserWarning, match="Cannot get nobody/none"):
+        assert go_on(moved, FOES).get_pipe("reegat_rel").labels == ("foe",)
+
+
+def test_resuming_notices_another_schema(go_on, complete_dir):
+    go_on(complete_dir, FOES)
+    with pytest.raises(ValueError, match="other settings"):
+        go_on(complete_dir, FOES, schema="foe: {like: works_for}")
+
+
+def test_wrong_starts_are_refused(reegat, toy_file, complete_dir, tmp_path):
+    def refused(*options, output=tmp_path / "out"):
+        return reegat("train", toy_file, "-o", output, *options, fails=True)
+
+    assert "is in int8, which cannot be trained" in refused("--from", STORED / "pipeline-int8")
+    assert "need --from MODEL" in refused("--keep-labels")
+    assert "those of that model" in refused("--from", complete_dir, "--encoder", "x")
+    (schema := tmp_path / "s.yml").write_text("x: {like: works_fr}")
+    message = refused("--from", complete_dir, "--schema", schema)
+    assert f"{schema}: " in message and "Did you mean 'works_for'" in message
+    shutil.copytree(complete_dir, best := tmp_path / "model-best")
+    assert "both an input and the output" in refused("--from", best, "--overwrite", output=tmp_path)
+
+
+def test_a_small_dev_set_is_said_to_be_so():
+    scores = {"rel_micro_p": 1.0, "rel_micro_r": 1.0, "rel_micro_f": 1.0}
+    # Wilson's interval for 10 of 10 starts at 0.7225, and 2 * 0.7225 / 1.7225 is 0.839.
+    assert "10 different relations, so its F1 of 100 could be 84 to 100" in caution(scores, 10)
+    assert caution(scores, 100) is None
+    assert "training data" in caution(scores, None)
+
+
+def test_the_interval_holds_the_true_f1_about_95_times_in_100():
+    rng, inside = random.Random(0), 0
+    for _ in range(500):
+        outcomes = rng.choices(["hit", "miss", "invention"], [5, 3, 2], k=25)
+        hits, gold = outcomes.count("hit"), 25 - outcomes.count("invention")
+        low, high = f1_interval(hits / (25 - outcomes.count("miss")), hits / gold, gold)
+        inside += low <= 10 / 15 <= high
+    assert 460 <= inside <= 490
