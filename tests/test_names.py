@@ -41,7 +41,11 @@ def test_groups(case):
 @pytest.mark.parametrize(
     ("kind", "key", "texts"),
     [
-        ("ORG", "pell and sons", ["Pell & Sons, Inc.", "the PELL and\nSons Co., Ltd.'s"]),
+        (
+            "ORG",
+            "pell and sons",
+            ["Pell & Sons, Inc.", "the PELL and\nSons Co., Ltd.'s", "Pell & Sons!"],
+        ),
         ("ORG", "société lund", [unicodedata.normalize("NFD", "Société Lund S.A.")]),
         ("PER", "ja berg", ["J. A. Berg", "Dr J.A. Berg"]),
         ("LOC", "netherlands", ["The Netherlands", "Dutch"]),

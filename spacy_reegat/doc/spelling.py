@@ -16,7 +16,7 @@ _EDGES = re.compile(r"^the |'s$|(?<=s)'$")
 _INITIALS = re.compile(r"(?<=\b\w)\. ?(?=\w\.|\w$)")
 _BARE_WORDS = re.compile(r"[A-Za-z0-9.,&'-]+(?: [A-Za-z0-9.,&'-]+)*")
 _PUNCTUATION = str.maketrans(
-    {"’": "'", "‘": "'", "&": " and ", **dict.fromkeys(',-‐‑–"“”()', " ")},
+    {"’": "'", "‘": "'", "&": " and ", **dict.fromkeys(',!-‐‑–"“”()', " ")},
 )
 
 

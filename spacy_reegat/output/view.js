@@ -3,19 +3,28 @@
 // tags, and over those, lanes of arrows. An arrow to another line runs along the nearer margin.
 const TAG = 17, LANE = 17, LINE = 26, PORT = 9, MARGIN = 48;
 const HUES = [212, 28, 145, 285, 350, 52, 182, 95, 250, 320];
+const USUAL_TYPES = ["PER", "ORG", "LOC", "TIME", "MISC", "NUM", "INDUSTRY"]; // Always the same hues.
 const SIGNS = { correct: "✓ ", missed: "− ", invented: "✗ ", "": "" };
 
 const filter = document.getElementById("filter");
 const ruler = document.createElement("canvas").getContext("2d");
 const hues = new Map();
-const hueOf = (type) => hues.get(type) ?? hues.set(type, HUES[hues.size % HUES.length]).get(type);
+const hueOf = (type) => {
+  if (!hues.has(type)) {
+    const taken = new Set(hues.values());
+    hues.set(type, HUES.find((hue) => !taken.has(hue)) ?? HUES[hues.size % HUES.length]);
+  }
+  return hues.get(type);
+};
 const passages = new Map();
 for (const element of document.querySelectorAll(".passage")) {
   const passage = { text: element.textContent, ...JSON.parse(element.dataset.graph) };
   passages.set(element, passage);
-  for (const [, , type] of passage.entities) hueOf(type);
   if (passage.links.some((link) => link[4])) document.getElementById("legend").hidden = false;
 }
+const types = new Set([...passages.values()].flatMap(({ entities }) => entities.map((entity) => entity[2])));
+USUAL_TYPES.forEach((type, i) => types.has(type) && hues.set(type, HUES[i]));
+types.forEach(hueOf);
 
 function add(parent, name, attributes, text = "") {
   const element = document.createElementNS("http://www.w3.org/2000/svg", name);
