@@ -77,7 +77,7 @@ def make_config(options: Options, *, nested: bool) -> Config:
     return config
 
 
-def fit_schedule(config: Config, *, words: int, epochs: int | None) -> None:
+def fit_schedule(config: Config, *, words: int, epochs: int | None, most: int = 60) -> None:
     """Little data gets many epochs and much data few, so the time grows with its square root.
 
     Very little data also gets smaller batches, as a new layer needs several hundred steps.
@@ -86,7 +86,7 @@ def fit_schedule(config: Config, *, words: int, epochs: int | None) -> None:
     batch = training.get("batcher", {}).get("words", 400)
     if "words" in training.get("batcher", {}):
         batch = training["batcher"]["words"] = min(batch, max(words // _MIN_BATCHES, 64))
-    steps = (epochs or min(max(round(3000 / math.sqrt(words)), 3), 60)) * max(words / batch, 1)
+    steps = (epochs or min(max(round(3000 / math.sqrt(words)), 3), most)) * max(words / batch, 1)
     training["eval_frequency"] = math.ceil(steps / _EVALUATIONS)
     training["max_steps"] = training["eval_frequency"] * _EVALUATIONS
 

@@ -100,7 +100,7 @@ def _configure(sets: _Sets, blank: Language, options: Options, source: Source | 
         if corpus.get("@readers") == "spacy-reegat.Corpus.v1":
             corpus["quiet"] = True  # the summary of the user's own files is already printed
     words = count_words(train_set, blank)
-    fit_schedule(config, words=words, epochs=options.epochs)
+    fit_schedule(config, words=words, epochs=options.epochs, most=20 if options.keep_labels else 60)
     config = apply_overrides(config, options.overrides)
     print(f"Training on {len(train_set):,} docs ({words:,} words), with {len(dev_set):,} for dev.")
     return config

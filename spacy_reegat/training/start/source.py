@@ -25,6 +25,7 @@ from ..datasets import has_overlaps
 
 PIPE = "reegat_rel"
 
+_KEEPING_RATE = 2e-4
 _FROM_DATA = ("max_sentence_gap", "max_distance", "multi_label", "mutual")
 
 
@@ -79,6 +80,10 @@ class Source:
             config = load_config(options.config)
         else:
             config = shipped_config("spans" if finders else "minilm")
+            if self.keep:
+                # Dropout raises small probabilities on average, so imitation would lower scores.
+                config["training"]["dropout"] = 0.0
+                config["training"]["optimizer"]["learn_rate"]["initial_rate"] = _KEEPING_RATE
         components = config["components"] = {name: own["components"][name] for name in names}
         self._set_relation_settings(components[PIPE])
         nested = has_overlaps(records)

@@ -18,6 +18,7 @@ from ...layers.word_vectors import WordVectors
 from ...nn.heads import PairAwareEntityHead
 from ...nn.inheritance import TYPE_ROWS, fit_rows, giving_hidden, inherit, label_rows
 from ...pipeline.entities import EntityFinder
+from ...pipeline.listening import ListeningPipe
 from .labels import LabelPlan
 from .rehearsal import mentions_of, source_logits, windows_of
 from .source import PIPE, read_docs
@@ -42,6 +43,9 @@ def start_pipeline(nlp: Any, plan: LabelPlan, types: list[str], get_examples: Ex
             _start_span_finder(nlp, pipe, old, list(dict.fromkeys(labels)), get_examples)
         else:
             _copy(old, pipe)
+            for listener in getattr(pipe, "listeners", ()):
+                if listener.has_dim("nO") is None:  # a transformer's gets it at initialization
+                    listener.set_dim("nO", pipe.model.get_dim("nO"))
             for label in types if nlp.get_pipe_meta(name).factory == "ner" else ():
                 pipe.add_label(label)
 
@@ -145,10 +149,11 @@ def _holding(model: Model, old: Any) -> Iterator[None]:
     initialization.
     """
     layer = model.get_ref("tok2vec")
-    if any(hasattr(node, "upstream_name") for node in layer.walk()):
+    listens = any(hasattr(node, "upstream_name") for node in layer.walk())
+    if listens or not isinstance(old, ListeningPipe):
         yield
         return
-    layer.from_bytes((getattr(old, "encoder", None) or old.model.get_ref("tok2vec")).to_bytes())
+    layer.from_bytes(old.encoder.to_bytes())
     init, layer.init = layer.init, lambda *_, **__: None
     try:
         yield
