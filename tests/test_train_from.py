@@ -3,6 +3,7 @@
 import random
 import shutil
 from dataclasses import replace
+from functools import partial
 from itertools import product
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import pytest
 import spacy
 import srsly
 import toy
+from test_resume import stop_after
 from toy import triples
 
 from spacy_reegat.data import Entity
@@ -141,10 +143,16 @@ def test_new_labels_start_without_the_pretrained_encoder(go_on, complete_dir, tm
         assert go_on(moved, FOES).get_pipe("reegat_rel").labels == ("foe",)
 
 
-def test_resuming_notices_another_schema(go_on, complete_dir):
-    go_on(complete_dir, FOES)
+def test_a_stopped_run_goes_on_exactly_and_needs_the_same_schema(go_on, complete_dir, tmp_path):
+    run = partial(go_on, complete_dir, FOES, 3, rate=0.003, keep_labels=True)
+    whole = run().get_pipe("reegat_rel").model.shims[0].to_bytes()
+    shutil.rmtree(tmp_path / "out")
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        stop_after(patch, 2)
+        run()
     with pytest.raises(ValueError, match="other settings"):
-        go_on(complete_dir, FOES, schema="foe: {like: works_for}")
+        run(schema="foe: {like: works_for}")
+    assert run().get_pipe("reegat_rel").model.shims[0].to_bytes() == whole
 
 
 def test_wrong_starts_are_refused(reegat, toy_file, complete_dir, tmp_path):
