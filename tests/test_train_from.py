@@ -160,6 +160,7 @@ def test_wrong_starts_are_refused(reegat, toy_file, complete_dir, tmp_path):
         return reegat("train", toy_file, "-o", output, *options, fails=True)
 
     assert "is in int8, which cannot be trained" in refused("--from", STORED / "pipeline-int8")
+    assert "--encoder a Hugging Face model" in refused("--from", toy_file.parent)
     assert "need --from MODEL" in refused("--keep-labels")
     assert "those of that model" in refused("--from", complete_dir, "--encoder", "x")
     (schema := tmp_path / "s.yml").write_text("x: {like: works_fr}")

@@ -23,9 +23,6 @@ class Options:
     to values.
     """
 
-    start: str | None = None
-    keep_labels: bool = False
-    schema: Path | None = None
     encoder: str | None = None
     architecture: Literal["reegat", "hagcn"] = "reegat"
     ner: bool = True
@@ -36,6 +33,9 @@ class Options:
     config: Path | None = None
     gpu_id: int = -1
     overrides: Mapping[str, Any] = field(default_factory=dict)
+    start: str | None = None
+    keep_labels: bool = False
+    schema: Path | None = None
 
 
 def shipped_config(name: str) -> Config:

@@ -47,7 +47,11 @@ class Source:
     def __init__(self, options: Options) -> None:
         self.options, self.name, self.keep = options, str(options.start), options.keep_labels
         self.schema = read_schema(options.schema) if options.schema else {}
-        self.nlp = nlp = load_pipeline(self.name)
+        try:
+            self.nlp = nlp = load_pipeline(self.name)
+        except OSError as error:
+            advice = "--from takes a trained pipeline, and --encoder a Hugging Face model."
+            raise OSError(f"{error} {advice}") from None
         if PIPE not in nlp.pipe_names:
             raise ValueError(f"{self.name} has no component '{PIPE}', only: {nlp.pipe_names}.")
         if any("int8" in shim.cfg for shim in torch_shims(nlp)):
