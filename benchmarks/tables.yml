@@ -134,28 +134,6 @@ entities:
       corpus: scierc
       options: --epochs 6 --config configs/nested.cfg
 
-start:
-  split: dev
-  seeds: [0, 1, 2]
-  limit: 100
-  rows:
-    news-from-minilm:
-      title: CoNLL04 (news), 100 sentences, default
-      corpus: conll04
-    news-from-ready-made:
-      title: CoNLL04 (news), 100 sentences, `--encoder ready-made`
-      corpus: conll04
-      options: --encoder ready-made
-    science-from-minilm:
-      title: SciERC (science), 100 sentences, default
-      corpus: scierc
-      seeds: [0]
-    science-from-ready-made:
-      title: SciERC (science), 100 sentences, `--encoder ready-made`
-      corpus: scierc
-      seeds: [0]
-      options: --encoder ready-made
-
 # Both papers' ablations, with their own heads and none of the additions, on MiniLM-L6.
 ablation:
   split: test
