@@ -6,6 +6,9 @@ import toy
 from spacy.tokens import DocBin, Span
 from toy import triples
 
+from spacy_reegat.pairs.candidates import Mentions
+from spacy_reegat.pairs.clusters import Clusters
+
 TEXT = "Cleo is in. Globex is in. He joined the firm."
 
 
@@ -137,3 +140,10 @@ def test_the_finder_keeps_what_was_set_before_it(saved):
     doc = nlp.make_doc("Ada joined Acme.")
     doc.set_ents([Span(doc, 1, 3, "DEAL")], default="missing")
     assert [(e.text, e.label_) for e in nlp(doc).ents] == [("Ada", "PER"), ("joined Acme", "DEAL")]
+
+
+def test_a_name_that_is_once_mistyped_stays_with_its_entity():
+    doc = spacy.blank("en")("Carlos Ghosn , Ghosn , Ghosn , Ghosn")
+    types = [(0, 2, "PER"), (3, 4, "PER"), (5, 6, "ORG"), (7, 8, "PER")]
+    clusters = Clusters(Mentions(doc, [Span(doc, *row) for row in types]))
+    assert {span.id_ for span in clusters.identified()} == {"Carlos Ghosn"}

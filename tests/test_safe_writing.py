@@ -111,8 +111,7 @@ def test_resuming_mixes_nothing(reegat, trained_dir, tmp_path, monkeypatch, name
     assert output.read_text() == '{"text": "theirs"}'
     output.unlink()
     weights = (tmp_path / "model/ner/model").read_bytes()
-    node = next(node for node in nlp.get_pipe("ner").model.walk() if "b" in node.param_names)
-    node.set_param("b", node.get_param("b") + 1)
+    nlp.get_pipe("ner").shim.module.output.bias.data += 1
     nlp.to_disk("model")
     assert "another model of this name" in reegat(*words, "--resume", fails=True)
     (tmp_path / "model/ner/model").write_bytes(weights)

@@ -43,7 +43,7 @@ def corpus():
 def model_config(encoder, **settings):
     tok2vec = {"name": str(encoder), "learn_rate_scale": 1.0, "mixed_precision": False}
     small = {"width": 16, "head": {"hidden_width": 16}, "mixed_precision": False}
-    return {"tok2vec": tok2vec, **small, **settings}
+    return {"tok2vec": tok2vec, "graph": {"layers": 2}, **small, **settings}
 
 
 def pipeline(encoder, *, model=None, **config):

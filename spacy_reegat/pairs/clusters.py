@@ -41,7 +41,7 @@ class Clusters:
         self.group = np.full(len(self.types), -1)
         self.confidence = np.ones(len(self.types))
         names = np.flatnonzero(self.is_name).tolist()
-        groups = group_names([(self.texts[i], self.kinds[i]) for i in names])
+        groups = group_names(_by_majority([(self.texts[i], self.kinds[i]) for i in names]))
         self.group[names] = self._respect_ids(names, groups)
         self._named: dict[int, list[int]] = defaultdict(list)
         for index, group in zip(names, self.group[names].tolist()):
@@ -131,3 +131,13 @@ class Clusters:
         keys = [key or adopted.get(group) or -group - 1 for key, group in zip(given, groups)]
         numbers: dict[int, int] = {}
         return [numbers.setdefault(key, len(numbers)) for key in keys]
+
+
+def _by_majority(names: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    """An NER that reads one sentence at a time now and then takes "Ghosn" for a firm."""
+    counts = Counter(names)
+    usual = dict(reversed([name for name, _ in counts.most_common()]))
+    return [
+        (text, usual[text] if counts[text, usual[text]] > counts[text, kind] else kind)
+        for text, kind in names
+    ]

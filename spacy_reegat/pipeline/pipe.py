@@ -140,10 +140,10 @@ class RelationExtractor(ListeningPipe):
             set_relations(doc, relations, self.attribute)
 
     def score(self, examples: Iterable[Example], **settings: Any) -> dict[str, Any]:
-        """Docs on which nothing has set entities are given the gold ones."""
+        """In a pipeline that finds no entities, docs that have none are given the gold ones."""
         examples = list(examples)
         bare = [eg for eg in examples if not self._has_entities(eg.predicted)]
-        if self.expects_entities and len(bare) == len(examples):
+        if self.expects_entities and not self._finders and len(bare) == len(examples):
             for example in bare:
                 spans = gold_entities(example.reference, self.spans_key)
                 spans = align(spans, example.predicted, example.reference)
@@ -309,7 +309,8 @@ class RelationExtractor(ListeningPipe):
         if not docs or not self.expects_entities or any(map(self._has_entities, docs)):
             return
         # `spacy evaluate` gives bare text, and has no hook before `score`.
-        if any(f.f_code is Language.evaluate.__code__ for f, _ in traceback.walk_stack(None)):
+        callers = (frame.f_code for frame, _ in traceback.walk_stack(None))
+        if not self._finders and Language.evaluate.__code__ in callers:
             return
         source = "doc.ents" if self.spans_key is None else f"doc.spans['{self.spans_key}']"
         raise ValueError(

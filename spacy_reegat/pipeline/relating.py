@@ -105,9 +105,10 @@ class Relater:
         choices = choices if self.mutual else one_direction(choices)
         if clusters is None or self.references == "off":
             return Prediction(to_relations(choices, mentions, mentions.spans, labels))
-        choices, spans = once_a_sentence(choices, clusters), clusters.identified()
+        spans = clusters.identified()
         arguments = list(spans)
         if self.references == "resolve":
+            choices = once_a_sentence(choices, clusters)
             for index in {i for choice in choices for i in choice[:2] if not clusters.is_name[i]}:
                 arguments[index] = spans[clusters.name_of(index)]
         return Prediction(to_relations(choices, mentions, arguments, labels), spans)
