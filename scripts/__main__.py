@@ -22,7 +22,8 @@ def ready_made(output: Path, source: str = "", work: Path = Path("training/ready
     """Train the ready-made pipeline, or go on training it, and save it in compact form."""
     from .ready_made.recipe import export, fit
 
-    export(fit(ready_made_sources(source=source), work), output)
+    sources = ready_made_sources(source=source)
+    export(fit(sources, work), sources, output)
 
 
 if __name__ == "__main__":

@@ -102,7 +102,7 @@ def core(nlp: Language, path: Path) -> PRFScore:
         first, second = ([row[f"e{n}_start"], row[f"e{n}_end"] + 1] for n in "12")
         records.append(public.given_pair(row["context"], first, second, row["relation"]))
     score = PRFScore()
-    for row, record, doc in zip(rows, records, _on_gold_entities(nlp, records)):
+    for row, record, doc in zip(rows, records, on_gold_entities(nlp, records)):
         answers = [
             (value, label, label not in _MUTUAL and not _overlap(head, record.entities[0]))
             for label, names in CORE_LABELS.items()
@@ -117,7 +117,7 @@ def core(nlp: Language, path: Path) -> PRFScore:
 def best_label_f1(nlp: Language, records: Sequence[Record]) -> float:
     """Macro-F1 when each given pair gets the best of the pipeline's labels."""
     scores: dict[str, PRFScore] = defaultdict(PRFScore)
-    for record, doc in zip(records, _on_gold_entities(nlp, records)):
+    for record, doc in zip(records, on_gold_entities(nlp, records)):
         label, head = record.relations[0].label, record.entities[0]
         found = [r for r in get_relations(doc) if r.head.start_char == head.start]
         best = max(found, key=lambda relation: relation.score).label if found else ""
@@ -143,7 +143,7 @@ def redocred(nlp: Language, items: Iterable[dict[str, Any]]) -> PRFScore:
     return score
 
 
-def _on_gold_entities(nlp: Language, records: Iterable[Record]) -> Iterable[Doc]:
+def on_gold_entities(nlp: Language, records: Iterable[Record]) -> Iterable[Doc]:
     checked = (normalise(record, Note()) for record in records)
     examples = (make_example(nlp, record, entities=True, raw_text=True) for record in checked)
     return nlp.pipe((example.predicted for example in examples), disable=["ner"])

@@ -5,6 +5,7 @@ from typing import Any
 
 import spacy
 import srsly
+from spacy.training.loop import DIR_MODEL_LAST
 from spacy.util import load_config
 
 from spacy_reegat.output import write
@@ -13,16 +14,18 @@ from spacy_reegat.pipeline.saving import save_pipeline
 from spacy_reegat.training.config import Options
 from spacy_reegat.training.train import train
 
-from .labelled import by_entity
+from .calibration import calibrate_new_labels
+from .labelled import by_entity, is_dev, read_labelled
 from .labels import NAME_TYPES, TRAINED
 from .mixture import read_mixture
+from .texts import read_texts
 
 STEPS = 7600
 _EVALUATIONS = 8
 
 
 def fit(sources: Path, work: Path, steps: int = STEPS) -> Path:
-    """Go on from the last checkpoint in `work`, and return the best pipeline."""
+    """Go on from the last checkpoint in `work`, and return the pipeline of the last step."""
     mixture = read_mixture(sources)
     config = load_config(Path(__file__).with_name("train.cfg"))
     config["paths"]["sources"] = str(sources)
@@ -50,16 +53,20 @@ def fit(sources: Path, work: Path, steps: int = STEPS) -> Path:
     }
     options = Options(config=work / "train.cfg", negatives=False, overrides=overrides)
     files = work / "train.jsonl", work / "run"
-    return train(*files, dev_path=work / "dev.jsonl", options=options, resume=True)
+    best = train(*files, dev_path=work / "dev.jsonl", options=options, resume=True)
+    return best.with_name(DIR_MODEL_LAST)
 
 
-def export(model: Path, output: Path) -> None:
+def export(model: Path, sources: Path, output: Path) -> None:
     """Save with int8 weights, and without what only training needs."""
     trained = spacy.load(model)
+    documents = list(filter(is_dev, read_labelled(read_texts(sources))))
+    score = calibrate_new_labels(trained, documents)
+    print(f"Held-out labels, at their best threshold: F1 {score:.1%}")
     settings = {key: trained.config["nlp"][key] for key in ("tokenizer", "batch_size")}
     nlp = spacy.blank("en", config={"nlp": settings})
     for name, pipe in trained.pipeline:
-        config = dict(trained.get_pipe_config(name))
+        config = dict(trained.config.interpolate()["components"][name])
         added: Any = nlp.add_pipe(config.pop("factory"), name, config=config)
         if hasattr(pipe, "to_bytes"):
             added.from_bytes(pipe.to_bytes(exclude=["vocab"]))

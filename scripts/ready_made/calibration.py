@@ -1,0 +1,52 @@
+"""Setting the scores of new labels, on written relations that training has held out."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from spacy.language import Language
+
+from spacy_reegat import get_relations
+from spacy_reegat.data import Record
+
+from .measures import on_gold_entities
+from .mixture import is_held_out
+from .open_labels import read_written
+
+_THRESHOLDS = 1 / (1 + np.exp(-np.arange(-5, 3, 0.25)))
+_DIRECTION_SCALE = 0.35
+"""The learned term fits the labels of training too well: held-out ones do best with a part."""
+
+
+def calibrate_new_labels(nlp: Language, documents: Sequence[Record]) -> float:
+    """Damp the direction term, shift the logits so that 0.5 is best, and return the F1 there.
+
+    The real `documents` stand for text that states none of the held-out relations.
+    """
+    pipe: Any = nlp.get_pipe("reegat_rel")
+    held_out = [item for item in read_written() if is_held_out(item[0])]
+    examples = [record for _, _, records in held_out for record in records]
+    before, pipe.threshold = pipe.threshold, float(_THRESHOLDS[0])
+    pipe.cfg["text_offset"] = 0.0
+    pipe.shim.module.head.text.label[-1].weight.data *= _DIRECTION_SCALE
+    pipe.schema = {name: description for name, description, _ in held_out}
+    right, wrong = (
+        [],
+        [r.score for d in nlp.pipe(x.text for x in documents) for r in get_relations(d)],
+    )
+    for record, doc in zip(examples, on_gold_entities(nlp, examples)):
+        gold = {(record.entities[link.head].start, link.label) for link in record.relations}
+        given = {entity.start for entity in record.entities}
+        for r in get_relations(doc):
+            if {r.head.start_char, r.tail.start_char} == given and [
+                r.label
+            ] == record.judged_labels:
+                (right if (r.head.start_char, r.label) in gold else wrong).append(r.score)
+    hits, misses = ((np.array(scores) >= _THRESHOLDS[:, None]).sum(1) for scores in (right, wrong))
+    f1 = 2 * hits / (hits + misses + sum(len(record.relations) for record in examples))
+    best = float(_THRESHOLDS[f1.argmax()])
+    pipe.threshold, pipe.schema = before, None
+    pipe.cfg["text_offset"] = round(math.log((1 - best) / best), 2)
+    del pipe.cfg["text_vectors"]
+    return float(f1.max())
