@@ -13,10 +13,11 @@ from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from thinc.api import Model
 
+# The settings that the ready-made weights fit.
 DEFAULT_MODEL = {
     "@architectures": "spacy-reegat.RelationModel.v1",
     "tok2vec": {"@architectures": "spacy-reegat.Encoder.v1"},
-    "graph": {"@misc": "spacy-reegat.GatedGraph.v1"},
+    "graph": {"@misc": "spacy-reegat.GatedGraph.v1", "layers": 1},
     "head": {"@misc": "spacy-reegat.EntityHead.v1"},
 }
 

@@ -1,13 +1,16 @@
 """The pipeline that ships in the package. These check behaviour; the model card has the scores."""
 
 import pickle
+from pathlib import Path
 
 import pytest
 import spacy
 import toy
+from spacy.scorer import PRFScore
 from toy import triples
 
 import spacy_reegat
+from spacy_reegat.data import read_records
 from spacy_reegat.output.wikidata import PROPERTIES
 from spacy_reegat.pipeline.ready_made import PATH
 from spacy_reegat.training.config import Options, make_config
@@ -37,7 +40,7 @@ def test_load_finds_entities_and_relations():
 
 
 def test_add_pipe_ignores_the_label_scheme_and_the_article(added):
-    assert set(added.get_pipe("reegat_rel").labels) == set(PROPERTIES)
+    assert set(added.get_pipe("reegat_rel").labels) > set(PROPERTIES)
     assert triples(added(TEXT)) == FOUND
     (other,) = on_rules("the Nordvik Energy Group", ("X", "Y"))(TEXT)._.relations
     assert other.score == pytest.approx(added(TEXT)._.relations[0].score)
@@ -92,3 +95,74 @@ def test_emoji_are_no_part_of_a_name_unless_the_user_says_so():
     doc = nlp.make_doc("Ada joined Acme 🎉")
     doc.set_ents([doc.char_span(11, 17, "ORG")], default="missing")
     assert "Acme 🎉" in [entity.text for entity in nlp(doc).ents]
+
+
+@pytest.fixture(scope="module")
+def loaded():
+    return spacy_reegat.load()
+
+
+@pytest.mark.parametrize("gap", [" ", "\n\n"])
+def test_neighbouring_sentences_do_not_share_their_facts(loaded, gap):
+    doc = loaded(f"Marie Curie was born in Warsaw.{gap}Albert Einstein was born in Ulm.")
+    born = [
+        ("Marie Curie", "place_of_birth", "Warsaw"),
+        ("Albert Einstein", "place_of_birth", "Ulm"),
+    ]
+    assert triples(doc) == born and len(list(doc.sents)) == 2
+
+
+def test_facts_move_from_references_to_names(loaded):
+    doc = loaded(
+        "Marta Ruiz leads Halden Paper. She was born in Vigo. The company bought Pell Mills."
+    )
+    assert {
+        ("Marta Ruiz", "place_of_birth", "Vigo"),
+        ("Halden Paper", "acquired", "Pell Mills"),
+    } <= set(triples(doc))
+    assert doc._.relations[-1].evidence.text == "The company bought Pell Mills."
+
+
+@pytest.mark.parametrize(
+    "messy",
+    [
+        "Ingrid Solheim, a chemist who grew up by the sea, founded Nordvik\r\nEnergy in 2009.",
+        "Ingrid\u00a0Solheim, a chemist who grew  up by the sea, founded Nordvik\tEnergy in 2009.",
+        "**Ingrid Solheim**, a chem\u00adist who grew up by the sea,[1] founded Nordvik Energy "
+        "in 2009.[2]",
+    ],
+)
+def test_layout_changes_no_fact(loaded, messy):
+    def facts(text):
+        found = loaded(text)._.relations
+        return {(r.head.id_, r.label, r.tail.id_): pytest.approx(r.score, abs=1e-4) for r in found}
+
+    clean = facts(
+        "Ingrid Solheim, a chemist who grew up by the sea, founded Nordvik Energy in 2009."
+    )
+    assert ("Nordvik Energy", "founded_by", "Ingrid Solheim") in clean and facts(messy) == clean
+
+
+def test_a_headline_is_no_part_of_the_first_name(loaded):
+    doc = loaded("A Profile Of Nordvik Energy\nIngrid Solheim founded the firm in 2009.")
+    assert [entity.text for entity in doc.ents][-2:] == ["Ingrid Solheim", "2009"]
+
+
+def test_a_floor_under_its_accuracy(loaded):
+    """The sample corpus is not in its training data. This guards the weights, and is no score."""
+    names = {
+        "born_in": "place_of_birth",
+        "based_in": "headquarters_location",
+        "lives_in": "residence",
+    }
+    records = list(read_records(Path(__file__).parents[1] / "assets/sample.jsonl"))[::2]
+    score = PRFScore()
+    for record, doc in zip(records, loaded.pipe(record.text for record in records)):
+        texts = [record.text[entity.start : entity.end] for entity in record.entities]
+        gold = {
+            (texts[x.head], names[x.label], texts[x.tail])
+            for x in record.relations
+            if x.label in names
+        }
+        score.score_set({fact for fact in triples(doc) if fact[1] in names.values()}, gold)
+    assert score.fscore > 0.65

@@ -31,10 +31,9 @@ def calibrate_new_labels(nlp: Language, documents: Sequence[Record]) -> float:
     pipe.cfg["text_offset"] = 0.0
     pipe.shim.module.head.text.label[-1].weight.data *= _DIRECTION_SCALE
     pipe.schema = {name: description for name, description, _ in held_out}
-    right, wrong = (
-        [],
-        [r.score for d in nlp.pipe(x.text for x in documents) for r in get_relations(d)],
-    )
+    docs = nlp.pipe(record.text for record in documents)
+    wrong = [relation.score for doc in docs for relation in get_relations(doc)]
+    right: list[float] = []
     for record, doc in zip(examples, on_gold_entities(nlp, examples)):
         gold = {(record.entities[link.head].start, link.label) for link in record.relations}
         given = {entity.start for entity in record.entities}

@@ -22,6 +22,8 @@ from .texts import read_texts
 
 STEPS = 7600
 _EVALUATIONS = 8
+_CAUTION = 0.85
+"""Taken off the trained labels' logits, which are too sure on the dev documents."""
 
 
 def fit(sources: Path, work: Path, steps: int = STEPS) -> Path:
@@ -60,6 +62,7 @@ def fit(sources: Path, work: Path, steps: int = STEPS) -> Path:
 def export(model: Path, sources: Path, output: Path) -> None:
     """Save with int8 weights, and without what only training needs."""
     trained = spacy.load(model)
+    trained.get_pipe("reegat_rel").shim.module.head.output.bias.data -= _CAUTION  # type: ignore[attr-defined]
     documents = list(filter(is_dev, read_labelled(read_texts(sources))))
     score = calibrate_new_labels(trained, documents)
     print(f"Held-out labels, at their best threshold: F1 {score:.1%}")
