@@ -1,7 +1,7 @@
 """Which of one record's entities are the same thing, and what each is called."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from sys import intern
 from typing import NamedTuple
@@ -75,10 +75,30 @@ def group_mentions(record: Record, names: Sequence[Name]) -> Iterable[list[int]]
         by_name = _by_name(record, names)
         clusters = {group: c for group, c in zip(by_name[::-1], labels[::-1]) if c}
         labels = [cluster or clusters.get(group, group) for group, cluster in zip(by_name, labels)]
+    same = {labels[short]: labels[full] for short, full in _glossed(record, names)}
     groups: dict[Hashable, list[int]] = defaultdict(list)
     for index, label in enumerate(labels):
-        groups[label].append(index)
+        groups[same.get(label, label)].append(index)
     return groups.values()
+
+
+def _glossed(record: Record, names: Sequence[Name]) -> Iterator[tuple[int, int]]:
+    """(short, full) for an organisation's irregular acronym that brackets set beside its name."""
+    if "(" not in record.text:
+        return
+    entities, text = record.entities, record.text
+    starts = {e.start: i for i, e in enumerate(entities) if names[i].kind == "ORG"}
+    related = {frozenset((link.head, link.tail)) for link in record.relations}
+    for outer in starts.values():
+        end = entities[outer].end
+        inner = starts.get(end + 2) if text.startswith(" (", end) else None
+        if inner is None or not text.startswith(")", entities[inner].end):
+            continue
+        short, full = sorted((outer, inner), key=lambda index: len(names[index].text))
+        letters, initials = names[short].text, {word[0] for word in names[full].text.split()}
+        is_acronym = letters.isupper() and " " not in letters and letters[0] in initials
+        if is_acronym and frozenset((outer, inner)) not in related:
+            yield short, full
 
 
 def _by_name(record: Record, names: Sequence[Name]) -> list[Hashable]:

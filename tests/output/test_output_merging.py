@@ -187,3 +187,14 @@ def test_time_is_linear_when_all_share_a_short_name():
         return time.process_time() - began
 
     assert seconds(2000) < 24 * seconds(250)
+
+
+@pytest.mark.parametrize(
+    ("outer", "inner", "nodes"),
+    [("Union of Rail Workers", "RMT", 1), ("PLM", "Pell Mills", 1), ("Pell Mills", "BBC", 2)],
+)
+def test_an_acronym_in_brackets_is_the_name_beside_it(outer, inner, nodes):
+    start = len(outer) + 2
+    ranges = [(0, len(outer), "a"), (start, start + len(inner), "b")]
+    entities = [Entity(low, high, "ORG", cluster=cluster) for low, high, cluster in ranges]
+    assert len(to_networkx(Record(f"{outer} ({inner})", entities), keep_all=True)) == nodes
