@@ -122,7 +122,8 @@ def test_an_earlier_model_stays_until_the_new_one_is_finished(toy_file, options,
 
 
 KILLED = """
-import os, signal, sys
+import os, signal, sys, torch
+torch.set_num_threads(1)  # as in the run that it is compared with
 from pathlib import Path
 import test_resume as t
 
