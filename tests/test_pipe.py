@@ -252,7 +252,7 @@ def test_a_saved_encoder_config_cannot_ask_for_remote_code(encoder):
     settings = json.loads((encoder / "config.json").read_text())
     settings["auto_map"] = {"AutoModel": "nowhere/nothing--code.Model"}
     settings["attn_implementation"] = settings["_attn_implementation"] = "nowhere/kernel"
-    model = Transformer.from_config(json.dumps(settings)).model
+    model = Transformer(json.dumps(settings | {"hidden_act": "relu"})).model
     assert type(model).__name__ == "BertModel"
     assert "nowhere" not in repr(vars(model.config))
 

@@ -11,12 +11,14 @@ import torch
 from thinc.api import Adam
 from transformers import AutoConfig, AutoModel, ByT5Tokenizer
 
+from spacy_reegat.layers import shipped
 from spacy_reegat.layers.encoder import build_encoder, get_shim
 from spacy_reegat.layers.optimizer import FusedAdamW
 from spacy_reegat.nn import kernels
 from spacy_reegat.nn.kernels import PackedDropout, use_quick_kernels
 from spacy_reegat.nn.transformer import Transformer
 
+STORED = Path(__file__).parent / "stored/v1"
 NLP = spacy.blank("en")
 needs_bfloat16 = pytest.mark.skipif(
     not kernels.has_quick_bfloat16(torch.device("cpu")), reason="this CPU has no bfloat16"
@@ -37,7 +39,8 @@ def test_packed_transformer_agrees_with_the_padded_one(fixture, request):
     expected = stock(ids, attention_mask=mask).last_hidden_state[mask]
     torch.testing.assert_close(got, expected)
     with torch.inference_mode():
-        torch.testing.assert_close(packed(torch.stack([ids, ids % 2], dim=-1), mask), expected)
+        predicted = packed.eval()(torch.stack([ids, ids % 2], dim=-1), mask)
+    torch.testing.assert_close(predicted, expected)
     gradient = torch.randn_like(got)
     torch.autograd.backward([got, expected], [gradient, gradient])
     for name, parameter in packed.model.encoder.named_parameters():
@@ -78,10 +81,11 @@ def test_weights_loaded_in_a_thread_go_to_the_models_device(encoder, monkeypatch
     assert all(parameter.is_meta for parameter in shim.module.parameters())
 
 
-def test_an_int8_pipeline_needs_no_transformers(monkeypatch):
+@pytest.mark.parametrize("path", [STORED / "pipeline", STORED / "pipeline-int8", shipped.PATH])
+def test_a_saved_pipeline_needs_no_transformers(path, monkeypatch):
     for name in [name for name in sys.modules if name.partition(".")[0] == "transformers"]:
         monkeypatch.setitem(sys.modules, name, None)
-    nlp = spacy.load(Path(__file__).parent / "stored/v1/pipeline-int8")
+    nlp = spacy.load(path)
     assert nlp("Ada works for Acme.").tensor.any()
 
 

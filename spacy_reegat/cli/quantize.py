@@ -42,5 +42,5 @@ def quantize(
             for key, (title, style) in _ROWS.items()
             if key in before
         ]
-        print(table(rows, header=("", "float32", "int8"), divider=True, aligns=("l", "r", "r")))
+        print(table(rows, header=("", "Before", "After"), divider=True, aligns=("l", "r", "r")))
     print(f"Saved. Load it with spacy.load({str(output)!r})")

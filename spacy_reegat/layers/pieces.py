@@ -26,6 +26,9 @@ class Passage:
     bounds: Ints
     marks: Sequence[tuple[int, int]] = ()
 
+    def __len__(self) -> int:
+        return int(self.bounds[-1] - self.bounds[0])
+
 
 @dataclass(frozen=True)
 class Pieces:
@@ -72,7 +75,7 @@ class Piecer:
     def __call__(self, passages: Sequence[Passage], *, dropout: float = 0.0) -> Pieces:
         """`dropout` masks that share of the pieces, so that training cannot lean on names."""
         ids, start, end, edges = self._tokenize(passages)
-        sizes = np.array([passage.bounds[-1] - passage.bounds[0] for passage in passages])
+        sizes = np.array([len(passage) for passage in passages])
         first_words = np.cumsum(sizes) - sizes
         if dropout and self.mask is not None:
             ids[np.random.random(len(ids)) < dropout, 0] = self.mask

@@ -7,7 +7,7 @@ from ..nn.inheritance import TYPE_ROWS, inherit, label_rows
 from ..nn.weights import read_weights
 from .shipped import saved_shims
 
-_FREE = {"batch_pieces", "max_pieces", "learn_rate_scale", "mixed_precision"}
+_FREE = {"batch_pieces", "max_pieces", "learn_rate_scale", "mixed_precision", "int8"}
 
 
 def same_settings(first: Model, second: Model) -> bool:

@@ -125,10 +125,13 @@ class TorchShim(Shim):
         self.cfg = message["cfg"]
         self._model = None
         if message["weights"]:
-            module = self.build()
-            module.load_state_dict(read_weights(message["weights"]), assign=True)
-            self.module = module
+            self.restore(message["weights"])
         return self
+
+    def restore(self, weights: bytes) -> None:
+        module = self.build()
+        module.load_state_dict(read_weights(weights), assign=True)
+        self.module = module
 
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_optimizer": None}

@@ -41,7 +41,7 @@ class WordVectors:
         *arrays, backprop = encoder.encode(self.tok2vec, passages, self.is_train)
         tokens, firsts = (xp2torch(array, self.is_train, self.device) for array in arrays)
         self._backprops.append(lambda: backprop(self._gradient(tokens), self._gradient(firsts)))
-        lengths = np.array([passage.bounds[-1] - passage.bounds[0] for passage in passages])
+        lengths = np.array([len(passage) for passage in passages])
         starts = np.cumsum(lengths) - lengths
         rows = [w.tokens - w.tokens[0] + start for w, start in zip(windows, starts)]
         return self._rows(tokens, rows), firsts

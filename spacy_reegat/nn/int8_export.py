@@ -8,18 +8,13 @@ import copy
 import logging
 import warnings
 from contextlib import ExitStack
-from typing import Any
+from functools import partial
 
 import torch
 from torch import Tensor, nn
 
 from .transformer import Transformer
-from .weights import quantize_rows
-
-WEIGHT_LIMIT = 63
-"""Without VNNI, x86 adds two products in 16 bits: 2 * 255 * 63 fits, and full int8 saturates."""
-
-_ATTENTION = "reegat_onnx"
+from .weights import SAFE_LIMIT, growth, quantize_rows
 
 
 class Int8Linear(nn.Module):
@@ -33,15 +28,13 @@ class Int8Linear(nn.Module):
         # A layer that narrows follows an activation function, whose output is mostly positive.
         narrows = layer.in_features > layer.out_features
         self.zero = 32 if narrows else 128
-        # Elsewhere large features are shrunk and their weights grown, as in SmoothQuant.
-        size = inputs.square().mean(0).sqrt()
-        growth = (size / size.median().clamp(min=1e-6)).clamp(min=1) ** (0 if narrows else 0.75)
-        self.shrink = None if narrows else nn.Buffer(1 / growth)
-        weight, scale = quantize_rows(layer.weight * growth, WEIGHT_LIMIT)
+        grown = torch.ones(layer.in_features) if narrows else growth(inputs, 0.75)
+        self.shrink = None if narrows else nn.Buffer(1 / grown)
+        weight, scale = quantize_rows(layer.weight * grown, SAFE_LIMIT)
         self.weight = nn.Buffer(weight.T.contiguous())
         self.scale = nn.Buffer(scale[:, 0])
         mean = inputs.mean(0)
-        self.bias = nn.Buffer(layer(mean) - (weight * scale) @ (mean / growth))
+        self.bias = nn.Buffer(layer(mean) - (weight * scale) @ (mean / grown))
 
     def forward(self, input: Tensor) -> Tensor:
         rows = input.flatten(0, -2)
@@ -78,25 +71,23 @@ class Int8Embedding(nn.Module):
 
 class _Padded(nn.Module):
     def __init__(self, transformer: Transformer, sample: Tensor) -> None:
-        from transformers import AttentionInterface
-
         super().__init__()
         self.source = copy.deepcopy(transformer).cpu()
         model = self.source.model
         with torch.no_grad():
             for name, inputs in _linear_inputs(self.source, sample).items():
                 model.set_submodule(name, Int8Linear(model.get_submodule(name), inputs))
-        model.set_input_embeddings(Int8Embedding(model.get_input_embeddings()))
         if self.source.is_packed:
-            AttentionInterface.register(_ATTENTION, _attend)
-            model.config._attn_implementation = _ATTENTION
+            model.embeddings.word_embeddings = Int8Embedding(model.embeddings.word_embeddings)
+        else:
+            model.set_input_embeddings(Int8Embedding(model.get_input_embeddings()))
 
     def forward(self, pieces: Tensor, mask: Tensor) -> Tensor:
-        ids, capitals = pieces.unbind(-1)
         if not self.source.is_packed:
-            return self.source.model(ids, attention_mask=mask).last_hidden_state
-        segments = capitals * int(self.source.reads_capitals)
-        return self.source.model(ids, token_type_ids=segments, real=mask.int()).last_hidden_state
+            return self.source.padded(pieces, mask)
+        ids, capitals = pieces.unbind(-1)
+        inputs = ids, capitals * int(self.source.reads_capitals), torch.arange(ids.shape[1])
+        return self.source.model(*inputs, partial(_attend, real=mask.int()))
 
 
 def _linear_inputs(transformer: Transformer, sample: Tensor) -> dict[str, Tensor]:
@@ -143,16 +134,12 @@ def export_int8(transformer: Transformer, sample: Tensor) -> bytes:
     return graph.SerializeToString()
 
 
-def _attend(
-    module: nn.Module, *inputs: Tensor, real: Tensor, scaling: float, **_: Any
-) -> tuple[Tensor, None]:
-    query, key, value = (x.transpose(1, 2).flatten(2) for x in inputs[:3])
-    output = torch.onnx.ops.symbolic(
+def _attend(query: Tensor, key: Tensor, value: Tensor, heads: int, *, real: Tensor) -> Tensor:
+    return torch.onnx.ops.symbolic(
         "com.microsoft::MultiHeadAttention",
         (query, key, value, None, real),
-        {"num_heads": int(inputs[0].shape[1]), "scale": scaling},
+        {"num_heads": heads, "scale": (int(query.shape[-1]) // heads) ** -0.5},
         dtype=query.dtype,
         shape=query.shape,
         version=1,
     )
-    return output, None

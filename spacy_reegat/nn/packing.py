@@ -1,45 +1,79 @@
-"""Running a BERT-like model without padding.
+"""Attention over windows that lie one after another, with no padding between them.
 
-The windows of a batch go through the model as one row of real pieces. Only attention, which is a
-small part of the work, lays them out as a padded rectangle.
+The windows of a batch go through the model as rows of real pieces. Only attention, which is a small
+part of the work, needs to know where each window is.
 """
 
 from typing import Any
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional
 
 from .kernels import spare_rows
 
-MODEL_TYPES = ("bert", "roberta", "xlm-roberta")
-_NAME = "reegat_packed"
+
+class Runs:
+    """For predicting on a CPU. Neighbouring windows of one length attend together, and nothing is
+    padded, so that a window's result does not depend on its batch.
+
+    `rows` index the flattened mask (windows, length). Spare ones follow the `count` real ones.
+    """
+
+    def __init__(self, mask: Tensor) -> None:
+        real = mask.flatten().nonzero()[:, 0]
+        self.count, self.spare = len(real), spare_rows(len(real))
+        self.rows = functional.pad(real, (0, self.spare))
+        lengths, windows = mask.sum(1).unique_consecutive(return_counts=True)
+        self.shapes = list(zip(windows.tolist(), lengths.tolist()))
+
+    def attend(self, query: Tensor, key: Tensor, value: Tensor, heads: int) -> Tensor:
+        parts, start, size = [], 0, query.shape[1] // heads
+        for windows, length in self.shapes:
+            shape, step = (windows, heads, length, size), query.stride(0)
+            strides = length * step, size, step, 1
+            inputs: list[Any] = [
+                x.as_strided(shape, strides, x.storage_offset() + start * step)
+                for x in (query, key, value)
+            ]
+            output = functional.scaled_dot_product_attention(*inputs)
+            parts.append(output.transpose(1, 2).reshape(windows * length, -1))
+            start += windows * length
+        return torch.cat([*parts, value[start:]]) if self.spare or parts[1:] else parts[0]
 
 
-class Layout:
-    """Moves rows between the packed and the padded form of a mask (windows, length)."""
+class Rectangle:
+    """For training and for GPUs: attention lays the windows out with padding, as the mask does."""
 
     def __init__(self, mask: Tensor) -> None:
         self.mask = mask
-        self.to_packed = mask.flatten().nonzero()[:, 0]
-        self.count = len(self.to_packed)
-        spare = spare_rows(self.count) if torch.is_inference_mode_enabled() else 0
-        self.to_packed = functional.pad(self.to_packed, (0, spare))  # copies of the first piece
+        self.rows = mask.flatten().nonzero()[:, 0]
+        self.count = len(self.rows)
         self.to_padded = mask.flatten().cumsum(0) - 1
         self.padding = (~mask).flatten().nonzero()[:, 0]
-        self.is_full = not len(self.padding) and not spare
         self.bias = torch.where(mask, 0.0, -torch.inf)[:, None, None]
 
-    def pad(self, rows: Tensor) -> Tensor:
-        if not self.is_full:
-            rows = _Gather.apply(rows, self.to_padded, self.to_packed, None)
+    def attend(self, query: Tensor, key: Tensor, value: Tensor, heads: int) -> Tensor:
+        query, key, value = (
+            self._pad(x.unflatten(1, (heads, -1))).transpose(1, 2) for x in (query, key, value)
+        )
+        bias, scaling = self.bias.to(query.dtype), query.shape[-1] ** -0.5
+        if query.is_cpu:  # there the fused kernel's backward pass is slow
+            output = functional.softmax((query * scaling) @ key.transpose(2, 3) + bias, -1) @ value
+        else:
+            output = functional.scaled_dot_product_attention(query, key, value, bias)
+        return self._pack(output.transpose(1, 2)).flatten(1)
+
+    def _pad(self, rows: Tensor) -> Tensor:
+        if len(self.padding):
+            rows = _Gather.apply(rows, self.to_padded, self.rows, None)
         return rows.unflatten(0, self.mask.shape)
 
-    def pack(self, padded: Tensor) -> Tensor:
+    def _pack(self, padded: Tensor) -> Tensor:
         rows = padded.flatten(0, 1)
-        if self.is_full:
-            return rows
-        return _Gather.apply(rows, self.to_packed, self.to_padded, self.padding)
+        if len(self.padding):
+            rows = _Gather.apply(rows, self.rows, self.to_padded, self.padding)
+        return rows
 
 
 class _Gather(torch.autograd.Function):
@@ -60,36 +94,3 @@ class _Gather(torch.autograd.Function):
             None,
             None,
         )
-
-
-def use_packed_attention(model: Any) -> None:
-    from transformers import AttentionInterface
-
-    AttentionInterface.register(_NAME, _attend)
-    model.config._attn_implementation = _NAME
-
-
-def run_packed(model: Any, ids: Tensor, segments: Tensor, mask: Tensor) -> Tensor:
-    """Padded ids (windows, length) to the vectors of the real pieces (pieces, width)."""
-    layout = Layout(mask)
-    first_position = getattr(model.embeddings, "padding_idx", -1) + 1  # 2 in RoBERTa
-    positions = layout.to_packed % mask.shape[1] + first_position
-    return model(
-        input_ids=layout.pack(ids)[None],
-        position_ids=positions[None],
-        token_type_ids=layout.pack(segments)[None],
-        layout=layout,
-    ).last_hidden_state[0, : layout.count]
-
-
-def _attend(
-    module: nn.Module, *inputs: Tensor, layout: Layout, scaling: float, **_: Any
-) -> tuple[Tensor, None]:
-    """`inputs` starts with query, key and value, each (1, heads, pieces, head width)."""
-    query, key, value = (layout.pad(x[0].transpose(0, 1)).transpose(1, 2) for x in inputs[:3])
-    bias = layout.bias.to(query.dtype)
-    if module.training and query.is_cpu:  # there the fused kernel's backward pass is slow
-        output = functional.softmax((query * scaling) @ key.transpose(2, 3) + bias, -1) @ value
-    else:
-        output = functional.scaled_dot_product_attention(query, key, value, bias, scale=scaling)
-    return layout.pack(output.transpose(1, 2))[None], None

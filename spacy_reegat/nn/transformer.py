@@ -2,13 +2,15 @@
 
 import json
 from collections.abc import Sequence
+from types import SimpleNamespace
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from . import packing
+from .bert import MODEL_TYPES, Bert
+from .packing import Rectangle, Runs
 
 
 class WordEncoder(nn.Module):
@@ -46,19 +48,23 @@ class Transformer(nn.Module):
     here, so that learns to stand for a capital, which gives uncased models the case of names.
     """
 
-    def __init__(self, model: Any) -> None:
+    def __init__(self, config_json: str) -> None:
+        """It has no weights until a state dict is assigned."""
         super().__init__()
-        self.model = model
-        self.width: int = model.config.hidden_size
-        self.depth: int = model.config.num_hidden_layers
-        self.is_packed = model.config.model_type in packing.MODEL_TYPES
-        self.reads_capitals = self.is_packed and model.config.type_vocab_size > 1
-        if self.is_packed:
-            packing.use_packed_attention(model)
-        if getattr(model, "pooler", None) is not None:
-            model.pooler = None
+        self.config_json, config = config_json, json.loads(config_json)
+        self.model: Any
+        if Bert.fits(config):
+            self.model, sizes = Bert(config), SimpleNamespace(**config)
+            embeddings = self.model.embeddings.word_embeddings
+        else:
+            self.model = _other_model(config)
+            sizes, embeddings = self.model.config, self.model.get_input_embeddings()
+        self.width: int = sizes.hidden_size
+        self.depth: int = sizes.num_hidden_layers
+        self.positions: int = sizes.max_position_embeddings
+        self.reads_capitals = sizes.model_type in MODEL_TYPES and sizes.type_vocab_size > 1
         # The word embeddings are most of the optimizer's work, and training them gains nothing.
-        model.get_input_embeddings().requires_grad_(False)
+        embeddings.requires_grad_(False)
 
     @classmethod
     def from_pretrained(cls, name: str) -> "Transformer":
@@ -69,42 +75,54 @@ class Transformer(nn.Module):
         for setting in ("attention_probs_dropout_prob", "attention_dropout"):
             if hasattr(config, setting):
                 setattr(config, setting, 0.0)
-        transformer = cls(AutoModel.from_pretrained(name, config=config, dtype=torch.float32))
+        source = _unpooled(AutoModel.from_pretrained(name, config=config, dtype=torch.float32))
+        transformer = cls(source.config.to_json_string())
+        transformer.model.load_state_dict(source.state_dict(), assign=True)
         if transformer.reads_capitals:
             segments = transformer.model.embeddings.token_type_embeddings.weight.data
             segments[1] = segments[0]
         return transformer
 
-    @classmethod
-    def from_config(cls, config_json: str) -> "Transformer":
-        """An uninitialized transformer. Settings that could fetch or run code are not passed on."""
-        from transformers import AutoConfig, AutoModel
-        from transformers.initialization import no_init_weights
-
-        settings = {
-            key: value
-            for key, value in json.loads(config_json).items()
-            if not key.startswith("_")
-            and not key.endswith("_implementation")
-            and key not in ("auto_map", "quantization_config")
-        }
-        config = AutoConfig.for_model(**settings)
-        with no_init_weights():
-            return cls(AutoModel.from_config(config, dtype=torch.float32, trust_remote_code=False))
-
-    def config_json(self) -> str:
-        return self.model.config.to_json_string()
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state)
-        if self.is_packed:
-            packing.use_packed_attention(self.model)
+    @property
+    def is_packed(self) -> bool:
+        return isinstance(self.model, Bert)
 
     def forward(self, pieces: Tensor, mask: Tensor) -> Tensor:
+        if not self.is_packed:
+            return self.padded(pieces, mask)[mask]
+        layout = Runs(mask) if mask.is_cpu and not self.training else Rectangle(mask)
+        ids, capitals = pieces.flatten(0, 1)[layout.rows].unbind(-1)
+        inputs = ids, capitals * int(self.reads_capitals), layout.rows % mask.shape[1]
+        return self.model(*inputs, layout.attend)[: layout.count]
+
+    def padded(self, pieces: Tensor, mask: Tensor) -> Tensor:
+        """The vectors (windows, length, width) from a model of another family than BERT's."""
         ids, capitals = pieces.unbind(-1)
-        if self.is_packed:
-            return packing.run_packed(self.model, ids, capitals * self.reads_capitals, mask)
-        return self.model(input_ids=ids, attention_mask=mask).last_hidden_state[mask]
+        segments = {"token_type_ids": capitals} if self.reads_capitals else {}
+        return self.model(input_ids=ids, attention_mask=mask, **segments).last_hidden_state
+
+
+def _other_model(config: dict[str, Any]) -> Any:
+    """Settings that could fetch or run code are not passed on."""
+    from transformers import AutoConfig, AutoModel
+    from transformers.initialization import no_init_weights
+
+    settings = {
+        key: value
+        for key, value in config.items()
+        if not key.startswith("_")
+        and not key.endswith("_implementation")
+        and key not in ("auto_map", "quantization_config")
+    }
+    with no_init_weights():
+        safe = AutoConfig.for_model(**settings)
+        return _unpooled(AutoModel.from_config(safe, dtype=torch.float32, trust_remote_code=False))
+
+
+def _unpooled(model: Any) -> Any:
+    if getattr(model, "pooler", None) is not None:
+        model.pooler = None
+    return model
 
 
 def _check_is_encoder(name: str, config: Any) -> None:

@@ -3,7 +3,7 @@
 from spacy.language import Language
 from thinc.api import Model
 
-from ..layers.encoder import EncoderShim
+from ..layers.encoder_shim import EncoderShim
 from ..layers.shim import TorchShim
 
 
