@@ -1,5 +1,8 @@
 """Countries' English names, short forms and demonyms."""
 
+import re
+from functools import lru_cache
+
 _TABLE = """
 Afghanistan/Afghan; Albania/Albanian; Algeria/Algerian; Andorra/Andorran; Angola/Angolan;
 Antigua and Barbuda/Antiguan; Argentina/Argentine/Argentinian/Argentinean; Armenia/Armenian;
@@ -59,10 +62,14 @@ _FORMS = [entry.strip().split("/") for entry in _TABLE.split(";")]
 _COUNTRIES = {form.casefold(): forms[0].casefold() for forms in _FORMS for form in forms}
 COUNTRY_NAMES = {forms[0].casefold(): forms[0] for forms in _FORMS}
 """How each result of `country` is written."""
-_STATES = ("republic of ", "kingdom of ", "federal republic of ", "islamic republic of ")
+_AFFIXES = re.compile(
+    r"^(?:(?:federal |islamic )?republic|kingdom|sultanate|principality|commonwealth) of "
+    r"|(?<=h)(?:wo)?m[ae]n$"
+)
 
 
+@lru_cache(2**14)
 def country(name: str) -> str | None:
     """The country or continent that a name in lower case, without dots, stands for."""
-    forms = name, name.removesuffix("s"), *(name.removeprefix(state) for state in _STATES)
+    forms = name, name.removesuffix("s"), _AFFIXES.sub("", name)
     return next((_COUNTRIES[form] for form in forms if form in _COUNTRIES), None)

@@ -1,5 +1,8 @@
 """The kinds of entity that labels and references know, under the names that NERs give them."""
 
+from .countries import country
+from .spelling import normal
+
 KINDS = ("", "PER", "ORG", "LOC", "MISC", "TIME", "NUM", "INDUSTRY")
 """The first stands for a type that is not known."""
 
@@ -14,5 +17,8 @@ _OTHER_NAMES = {
 _KIND_OF = {name: kind for kind in KINDS for name in [kind, *_OTHER_NAMES.get(kind, "").split()]}
 
 
-def kind_of(entity_type: str) -> str:
+def kind_of(entity_type: str, name: str = "") -> str:
+    """Only the `name` tells a nationality, which stands for its country, from a faith or party."""
+    if entity_type == "NORP" and country(normal(name)):
+        return "LOC"
     return _KIND_OF.get(entity_type.upper(), "")

@@ -1,159 +1,108 @@
 """Which of a document's names stand for the same entity."""
 
-import unicodedata
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 
-from .countries import country
-from .short_names import (
-    FIRM_WORDS,
-    PLACE_WORDS,
-    Name,
-    abbreviates,
-    acronyms,
-    organization_fit,
-    other_fit,
-    person_fit,
-    place_fit,
-)
-from .spelling import has_legal_form, name_key, normal
+from .glosses import Context, Names, aliases, neighbours
+from .owners import Spelling, find_owners, read_spellings
+from .spelling import has_legal_form, name_key
+from .variants import variants
 
 __all__ = ["group_names", "name_key"]
 
-_FITS = {"PER": person_fit, "ORG": organization_fit, "LOC": place_fit, "MISC": other_fit}
-_HEADLINE = 3
-"""About how many names a headline has."""
-_MAX_RIVALS = 32
-"""How many full names with one word in common are compared, which keeps the time linear."""
+_BEFORE_A_PERSON = re.compile(r"\b(?:by|founder|mr|mrs|ms|dr)\.? $", re.I)
+_BEFORE_A_THING = re.compile(
+    r"\b(?:at|in|near|from|founded|established|started|created|launched|joined|left|runs|leads|owns"
+    r"|(?:founder|head|chairman|chair|president|executive|ceo|owner) of) $",
+    re.I,
+)
 
 
-@dataclass(eq=False)
-class _Spelling:
-    kind: str
-    words: Name
-    first: int
-    texts: list[str] = field(default_factory=list)
-    owners: list["_Spelling"] = field(default_factory=list)
-    """The full names that this one can be short for."""
-
-
-def group_names(names: Sequence[tuple[str, str]]) -> list[int]:
+def group_names(names: Names, context: Context | None = None) -> list[int]:
     """A group number, counted from 0, for each (text, kind) in the order of the text.
 
     A kind is "PER", "ORG", "LOC", "TIME", "NUM", "MISC", or "" if unknown. A short name that fits
     several full ones goes to the document's first person, else to the one last mentioned.
     """
-    spellings = _read(names)
-    _find_owners(spellings)
-    main = next((s for s in spellings if s.kind == "PER" and not s.owners), None)
-    last_seen: dict[_Spelling, int] = {}
-    numbers: dict[_Spelling, int] = {}
-    groups = []
+    spellings = read_spellings(names)
+    gaps, headline = context or Context(["\n"] * (len(names) + 1))
+    apart = {frozenset((spellings[a], spellings[b])) for a, b in neighbours(gaps)}
+    find_owners(spellings, apart, headline)
+    owners = list(_choose_owners(spellings))
+    joined: dict[Spelling, Spelling] = {}
+
+    def root(spelling: Spelling) -> Spelling:
+        while spelling in joined:
+            joined[spelling] = joined.get(joined[spelling], joined[spelling])
+            spelling = joined[spelling]
+        return spelling
+
+    owner_of = dict(zip(reversed(spellings), reversed(owners)))
+    alike = (pair for pair in variants(dict.fromkeys(spellings)) if frozenset(pair) not in apart)
+    pairs = [(owner_of[a], owner_of[b]) for a, b in alike]
+    for pair in (*pairs, *_glossed(names, gaps, owners), *_mistyped(gaps, spellings, owners)):
+        first, second = map(root, pair)
+        if first is not second:
+            joined[second] = first
+    numbers: dict[Spelling, int] = {}
+    return [numbers.setdefault(root(owner), len(numbers)) for owner in owners]
+
+
+def _choose_owners(spellings: Sequence[Spelling]) -> Iterator[Spelling]:
+    main = next(((s.owners or [s])[0] for s in spellings if s.kind == "PER"), None)
+    last_seen: dict[Spelling, int] = {}
     for position, spelling in enumerate(spellings):
         owner = max(
             spelling.owners or [spelling], key=lambda s: (s is main, last_seen.get(s, -s.first - 1))
         )
         last_seen[owner] = position
-        groups.append(numbers.setdefault(owner, len(numbers)))
-    return groups
+        yield owner
 
 
-def _read(names: Sequence[tuple[str, str]]) -> list[_Spelling]:
-    """Each mention's spelling, which mentions with one key and kind share."""
-    known = {normal(text): kind for text, kind in dict.fromkeys(names) if kind}
-    by_key: dict[tuple[str, Name], _Spelling] = {}
-    by_name: dict[tuple[str, str], _Spelling] = {}
-    for position, (text, given) in enumerate(names):
-        if (text, given) not in by_name:
-            kind = given or known.get(normal(text)) or _guess_kind(text)
-            words = tuple(_without_accents(name_key(text, kind)).split()) or ("",)
-            spelling = by_key.setdefault((kind, words), _Spelling(kind, words, position))
-            spelling.texts.append(text)
-            by_name[text, given] = spelling
-    return [by_name[text, kind] for text, kind in names]
+def _glossed(
+    names: Names, gaps: Sequence[str], owners: Sequence[Spelling]
+) -> Iterator[tuple[Spelling, Spelling]]:
+    """What is in brackets after two different names is their parent, country or party."""
+    pairs = list(aliases(names, gaps))
+    glossed: dict[Spelling, set[Spelling]] = defaultdict(set)
+    for name, alias in pairs:
+        glossed[owners[alias]].add(owners[name])
+    for name, alias in pairs:
+        if len(glossed[owners[alias]] - {owners[alias]}) < 2:
+            yield owners[name], owners[alias]
 
 
-def _guess_kind(text: str) -> str:
-    """A single word stays unknown, and can be short for a name of any kind."""
-    words = normal(text).split()
-    if any(map(str.isdigit, text)):
-        return "NUM"
-    if has_legal_form(text) or not FIRM_WORDS.isdisjoint(words):
-        return "ORG"
-    if country(" ".join(words)) or not PLACE_WORDS.isdisjoint(words):
-        return "LOC"
-    if len(words) < 2:
-        return ""
-    return "MISC" if {"of", "for", "and", "new", "north", "south"} & set(words) else "PER"
+def _mistyped(
+    gaps: Sequence[str], spellings: Sequence[Spelling], owners: Sequence[Spelling]
+) -> Iterator[tuple[Spelling, Spelling]]:
+    """An NER that reads one sentence at a time now and then takes "Ruiz" for a firm or a place.
 
-
-def _find_owners(mentions: list[_Spelling]) -> None:
-    """From the longest name down, so that two full names never meet through a short one."""
-    by_word: dict[str, list[_Spelling]] = defaultdict(list)
-    by_initials: dict[str, list[_Spelling]] = defaultdict(list)
-    spellings = dict.fromkeys(mentions)
-    in_capitals = set(filter(_could_be_initials, spellings))
-    for spelling in sorted(spellings, key=lambda s: (-len(s.words), -len("".join(s.words)))):
-        words = spelling.words
-        if spelling.kind in ("TIME", "NUM") or not words[0]:
+    Such a name has no other form of its own kind. It joins the larger group that has its words,
+    or the person whose surname it is, unless the text uses it as in "founded Pell" or "Mr Pell".
+    """
+    sizes, forms = Counter(owners), Counter(owner for _, owner in set(zip(spellings, owners)))
+    marked = {
+        spelling
+        for spelling, gap in zip(spellings, gaps)
+        if (_BEFORE_A_PERSON if spelling.kind == "PER" else _BEFORE_A_THING).search(gap[-16:])
+    }
+    by_words: dict[tuple[str, ...], list[Spelling]] = defaultdict(list)
+    for spelling, owner in dict.fromkeys(zip(spellings, owners)):
+        if spelling.kind not in ("TIME", "NUM"):
+            by_words[spelling.words].append(owner)
+    surnames = {s.words[-1:]: s for s in reversed(sizes) if s.kind == "PER" and len(s.words) > 1}
+    for lone in (s for s in sizes if forms[s] == 1 and s.words in by_words):
+        main = max(by_words[lone.words], key=sizes.__getitem__)
+        if main is lone and lone.kind == "ORG" and sizes[lone] < 3:
+            main = surnames.get(lone.words, lone)
+        elif sizes[main] == sizes[lone]:
             continue
-        if spelling in in_capitals:
-            spelling.owners = _spelled_out(spelling, by_initials[words[0]], mentions)
-        if not spelling.owners:
-            rarest = min((by_word[word[:5]] for word in words), key=lambda x: len(x) or 1e9)
-            fits = {full: _fit(spelling, full) for full in rarest[:_MAX_RIVALS]}
-            best = max(fits.values(), default=0)
-            spelling.owners = [full for full, fit in fits.items() if fit == best > 0]
-        if not spelling.owners:
-            for stem in {word[:5] for word in words}:
-                by_word[stem].append(spelling)
-        if in_capitals:
-            written = (tuple(normal(text).split()) for text in spelling.texts)
-            for initials in {a for name in (words, *written) for a in acronyms(name)}:
-                by_initials[initials].append(spelling)
-
-
-def _could_be_initials(spelling: _Spelling) -> bool:
-    return len(spelling.words) == 1 and any(sum(map(str.isupper, t)) > 1 for t in spelling.texts)
-
-
-def _spelled_out(
-    acronym: _Spelling, with_initials: list[_Spelling], mentions: list[_Spelling]
-) -> list[_Spelling]:
-    """The names with these initials, or else the one just before, as in "Name (Acronym)"."""
-    before = mentions[max(acronym.first - 1, 0)]
-    found = with_initials[:_MAX_RIVALS]
-    is_defined = before is not acronym and len("".join(before.words)) > len(acronym.words[0])
-    if not found and is_defined and abbreviates(acronym.words[0], before.words):
-        found = [before]
-    if len(acronym.words[0]) == 2 and acronym.kind in ("LOC", "PER"):
-        found = [full for full in found if full.kind == acronym.kind and full is not before]
-    return [
-        owner
-        for full in found
-        if acronym.kind in ("", full.kind) or {acronym.kind, full.kind} <= {"ORG", "LOC", "MISC"}
-        if full.kind not in ("TIME", "NUM")
-        for owner in full.owners[:1] or [full]
-    ]
-
-
-def _fit(short: _Spelling, full: _Spelling) -> int:
-    # An entity recognizer often takes a bare surname or firm's name for MISC.
-    is_vague = not short.kind or short.kind == "MISC" and full.kind in ("PER", "ORG")
-    if not (is_vague or short.kind == full.kind) or full.kind not in _FITS:
-        return 0
-    if full.kind != "PER" and country(" ".join(short.words)):
-        return 0
-    fit = _FITS[full.kind](short.words, full.words)
-    if full.kind != "ORG" or len(short.words) == len(full.words):
-        return fit
-    # A firm is named in full first, but for a headline. A later, longer name is a subsidiary's.
-    is_late = short.first < full.first and (full.first > _HEADLINE or len(short.words) > 1)
-    return 0 if has_legal_form(short.texts[0]) or is_late and fit < 3 else fit
-
-
-def _without_accents(text: str) -> str:
-    if text.isascii():
-        return text
-    return "".join(c for c in unicodedata.normalize("NFD", text) if not "\u0300" <= c <= "\u036f")
+        if "PER" in (lone.kind, main.kind):
+            is_namesake = lone in marked or any(
+                has_legal_form(s.texts[0]) for s in (lone, main) if s.words == lone.words
+            )
+        else:
+            is_namesake = {lone.kind, main.kind} == {"LOC", "ORG"} and main.words != lone.words
+        if lone.kind != main.kind and not is_namesake:
+            yield main, lone

@@ -8,11 +8,14 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
+from spacy.attrs import IDX, LENGTH
 from spacy.tokens import Span
 
+from ..doc.glosses import Context, read_context
 from ..doc.kinds import KINDS, kind_of
 from ..doc.names import group_names
 from ..doc.relation import REFERENCE
+from ..doc.visible import read_words
 from .candidates import Ints, Mentions
 
 _BEFORE, _AFTER, _FIRST = 30, 6, 4
@@ -34,14 +37,14 @@ class Clusters:
 
     def __init__(self, mentions: Mentions) -> None:
         self.mentions = mentions
-        self.types = [span.label_ for span in mentions.spans]
-        self.kinds = list(map(kind_of, self.types))
-        self.is_name = np.array([name != REFERENCE for name in self.types], dtype=bool)
         self.texts = mentions.texts()
+        self.types = [span.label_ for span in mentions.spans]
+        self.kinds = list(map(kind_of, self.types, self.texts))
+        self.is_name = np.array([name != REFERENCE for name in self.types], dtype=bool)
         self.group = np.full(len(self.types), -1)
         self.confidence = np.ones(len(self.types))
         names = np.flatnonzero(self.is_name).tolist()
-        groups = group_names(_by_majority([(self.texts[i], self.kinds[i]) for i in names]))
+        groups = group_names([(self.texts[i], self.kinds[i]) for i in names], self._context(names))
         self.group[names] = self._respect_ids(names, groups)
         self._named: dict[int, list[int]] = defaultdict(list)
         for index, group in zip(names, self.group[names].tolist()):
@@ -124,6 +127,14 @@ class Clusters:
             for s, group in zip(spans, self.group.tolist())
         ]
 
+    def _context(self, names: list[int]) -> Context:
+        doc, tokens = self.mentions.doc, self.mentions.tokens
+        firsts, lasts = tokens[self.mentions.start[names]], tokens[self.mentions.end[names] - 1]
+        offsets, lengths = doc.to_array([IDX, LENGTH]).view(np.int64).reshape(-1, 2).T
+        ranges = zip(offsets[firsts].tolist(), (offsets + lengths)[lasts].tolist())
+        words = read_words(doc)
+        return read_context(words.original, words.clean, list(ranges))
+
     def _respect_ids(self, names: list[int], groups: list[int]) -> list[int]:
         """Ids that the entities came with outrank the rules."""
         given = [self.mentions.spans[i].id or self.mentions.spans[i].kb_id for i in names]
@@ -131,13 +142,3 @@ class Clusters:
         keys = [key or adopted.get(group) or -group - 1 for key, group in zip(given, groups)]
         numbers: dict[int, int] = {}
         return [numbers.setdefault(key, len(numbers)) for key in keys]
-
-
-def _by_majority(names: list[tuple[str, str]]) -> list[tuple[str, str]]:
-    """An NER that reads one sentence at a time now and then takes "Ghosn" for a firm."""
-    counts = Counter(names)
-    usual = dict(reversed([name for name, _ in counts.most_common()]))
-    return [
-        (text, usual[text] if counts[text, usual[text]] > counts[text, kind] else kind)
-        for text, kind in names
-    ]

@@ -15,7 +15,7 @@ def document(line, links=(), id=None):
     item = Record("", relations=[Link(*link) for link in links], id=id)
     for mention in line.split("; "):
         text, label, cluster, kb_id = [*mention.split("/"), "", ""][:4]
-        start, item.text = len(item.text), f"{item.text}{text}, "
+        start, item.text = len(item.text), f"{item.text}{text}; "
         item.entities.append(Entity(start, start + len(text), label, kb_id, cluster))
     return item
 
@@ -191,10 +191,9 @@ def test_time_is_linear_when_all_share_a_short_name():
 
 @pytest.mark.parametrize(
     ("outer", "inner", "nodes"),
-    [("Union of Rail Workers", "RMT", 1), ("PLM", "Pell Mills", 1), ("Pell Mills", "BBC", 2)],
+    [("Union of Rail Workers", "RMT", 1), ("PLM", "Pell Mills", 1), ("Pell Mills", "NYSE", 2)],
 )
 def test_an_acronym_in_brackets_is_the_name_beside_it(outer, inner, nodes):
     start = len(outer) + 2
-    ranges = [(0, len(outer), "a"), (start, start + len(inner), "b")]
-    entities = [Entity(low, high, "ORG", cluster=cluster) for low, high, cluster in ranges]
+    entities = [Entity(0, len(outer), "ORG"), Entity(start, start + len(inner), "ORG")]
     assert len(to_networkx(Record(f"{outer} ({inner})", entities), keep_all=True)) == nodes
