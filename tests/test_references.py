@@ -6,6 +6,7 @@ import toy
 from spacy.tokens import DocBin, Span
 from toy import triples
 
+from spacy_reegat.doc.relation import REFERENCE
 from spacy_reegat.pairs.candidates import Mentions
 from spacy_reegat.pairs.clusters import Clusters
 
@@ -147,3 +148,29 @@ def test_a_name_that_is_once_mistyped_stays_with_its_entity():
     types = [(0, 2, "PER"), (3, 4, "PER"), (5, 6, "ORG"), (7, 8, "PER")]
     clusters = Clusters(Mentions(doc, [Span(doc, *row) for row in types]))
     assert {span.id_ for span in clusters.identified()} == {"Carlos Ghosn"}
+
+
+@pytest.mark.parametrize(
+    ("name", "references", "wanted"),
+    [
+        ("Ann Lund", "she her", "PER"),
+        ("Ann Lund", "she", "ORG"),
+        ("Ann Lund", "it its", "ORG"),
+        ("Lund Bank", "she her", "ORG"),
+    ],
+)
+def test_a_firm_that_is_called_she_gets_a_persons_labels(name, references, wanted):
+    doc = spacy.blank("en")(f"{name} said {references}")
+    spans = [Span(doc, 0, 2, "ORG"), *(Span(doc, i, i + 1, REFERENCE) for i in range(3, len(doc)))]
+    clusters = Clusters(Mentions(doc, spans))
+    clusters.link((clusters.antecedents[1] == 0).astype("float32"))
+    assert set(clusters.types) == {wanted}
+    assert clusters.identified()[0].label_ == "ORG"
+
+
+def test_a_nationality_and_a_ticker_get_the_id_of_their_entity():
+    doc = spacy.blank("en")("**Pell** (XQ) is Swiss, Switzerland says")
+    words = {"Pell": "ORG", "XQ": "ORG", "Swiss": "NORP", "Switzerland": "GPE"}
+    spans = [Span(doc, t.i, t.i + 1, words[t.text]) for t in doc if t.text in words]
+    ids = [span.id_ for span in Clusters(Mentions(doc, spans)).identified()]
+    assert ids == ["Pell", "Pell", "Switzerland", "Switzerland"]

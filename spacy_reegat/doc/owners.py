@@ -44,7 +44,7 @@ def read_spellings(names: Sequence[tuple[str, str]]) -> list[Spelling]:
     by_name: dict[tuple[str, str], Spelling] = {}
     for position, (text, given) in enumerate(names):
         if (text, given) not in by_name:
-            kind = given or known.get(normal(text)) or _guess_kind(text)
+            kind = given or known.get(normal(text)) or guess_kind(text)
             words = name_words(text, kind)
             form = legal_form(text) if kind == "ORG" else ""
             is_other = form and forms.setdefault(words, form) != form
@@ -88,7 +88,7 @@ def find_owners(
                 by_initials[initials].append(spelling)
 
 
-def _guess_kind(text: str) -> str:
+def guess_kind(text: str) -> str:
     """A single word stays unknown, and can be short for a name of any kind."""
     words = normal(text).split()
     if any(map(str.isdigit, text)):

@@ -14,6 +14,7 @@ from spacy.tokens import Span
 from ..doc.glosses import Context, read_context
 from ..doc.kinds import KINDS, kind_of
 from ..doc.names import group_names
+from ..doc.owners import guess_kind
 from ..doc.relation import REFERENCE
 from ..doc.visible import read_words
 from .candidates import Ints, Mentions
@@ -28,6 +29,8 @@ FEATURES, FEATURE_VALUES = 9, 16
 
 _LEAST_SHARE = 0.02
 _LEAST_CONFIDENCE = 0.3
+_SURE = 0.8
+_PERSONAL = ("he", "him", "his", "she", "her")
 _NAME_WORDS = 2000
 """A fact moves to the entity's fullest name within this many words, else to its nearest."""
 
@@ -102,6 +105,7 @@ class Clusters:
                 if confidence >= _LEAST_CONFIDENCE:
                     self.group[own], self.confidence[own] = group, confidence
                     self.types[own] = self.types[self._named[group][0]]
+        self._retype_people()
 
     def name_of(self, mention: int) -> int:
         """The name that a linked reference stands for."""
@@ -126,6 +130,25 @@ class Clusters:
             Span(s.doc, s.start, s.end, s.label, kb_id=s.kb_id, span_id=s.id_ or ids[group])
             for s, group in zip(spans, self.group.tolist())
         ]
+
+    def _retype_people(self) -> None:
+        """What is mostly called "he" or "she" gets a person's labels, whatever the NER took it for.
+        The doc's own types stay as they are.
+        """
+        sure = np.flatnonzero(~self.is_name & (self.group >= 0) & (self.confidence > _SURE))
+        votes: Counter[int] = Counter()
+        for own, group in zip(sure.tolist(), self.group[sure].tolist()):
+            votes[group] += 1 if self.texts[own].lower() in _PERSONAL else -1
+        people = {group for group, count in (+votes).items() if self._is_person(group, count)}
+        for index, group in enumerate(self.group.tolist()):
+            if group in people and kind_of(self.types[index]) in ("ORG", "LOC", "MISC"):
+                self.types[index] = "PER"
+
+    def _is_person(self, group: int, pronouns: int) -> bool:
+        """One pronoun is too little: in "Pell fired a clerk. She sued" it is not Pell."""
+        guesses = {guess_kind(self.texts[i]) for i in self._named[group]}
+        is_typed = any(self.kinds[i] == "PER" for i in self._named[group])
+        return guesses <= {"", "PER"} and (is_typed or "PER" in guesses and pronouns > 1)
 
     def _context(self, names: list[int]) -> Context:
         doc, tokens = self.mentions.doc, self.mentions.tokens
