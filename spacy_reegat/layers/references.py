@@ -57,7 +57,7 @@ class References:
         return [mentions.extended(_new(spans, mentions)) for mentions, spans in zip(docs, found)]
 
     def link(self, vectors: WordVectors, docs: Sequence[Clusters]) -> None:
-        if docs := [clusters for clusters in docs if len(clusters.antecedents[0])]:
+        if docs := [c for c in docs if not c.is_name.all() and (c.antecedents[1] >= 0).any()]:
             scores = probabilities(self.rank(vectors, docs), binary=False).cpu()
             for clusters, rows in zip(docs, scores.split([len(c.antecedents[0]) for c in docs])):
                 clusters.link(rows.numpy())

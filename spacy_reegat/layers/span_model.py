@@ -146,10 +146,14 @@ def _collect(
     logits: Tensor,
     least: float,
 ) -> None:
-    scores = probabilities(logits, binary=False)
+    if not len(starts):
+        return
+    scores = probabilities(logits, binary=False).cpu().numpy()
     totals = scores.sum(1)
     kept = totals >= least
-    columns = [x[kept].cpu().numpy() for x in (starts, ends, scores.argmax(1), totals)]
+    columns = [
+        x[kept] for x in (starts.cpu().numpy(), ends.cpu().numpy(), scores.argmax(1), totals)
+    ]
     offset = 0
     for index, bounds in part:
         length, shift = bounds[-1] - bounds[0], bounds[0] - offset

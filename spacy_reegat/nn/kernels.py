@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 _ROW_STEP = 32
-_MIN_PRODUCTS = 2**24
+_MIN_PRODUCTS = 2**21
 
 
 class OneDnnLinear(nn.Linear):
@@ -34,8 +34,8 @@ class OneDnnLinear(nn.Linear):
 
 
 def spare_rows(count: int) -> int:
-    """The rows to add at inference, so that there are only eight sizes to each doubling."""
-    return -count % 2 ** max(count.bit_length() - 4, 0)
+    """The rows to add at inference, so that there are at most eight sizes to each doubling."""
+    return -count % 2 ** max(count.bit_length() - 4, 2)
 
 
 class _Bfloat16Linear(torch.autograd.Function):

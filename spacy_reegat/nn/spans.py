@@ -14,7 +14,7 @@ def span_vectors(words: Tensor, start: Tensor, end: Tensor) -> Tensor:
     offsets = lengths.cumsum(0) - lengths
     inside = (start - offsets).repeat_interleave(lengths)
     inside = inside + torch.arange(len(inside), device=words.device)
-    mean = functional.embedding_bag(inside, words[:, 2].float(), offsets, mode="mean")
+    mean = functional.embedding_bag(inside, words[:, 2].float().contiguous(), offsets, mode="mean")
     return words[:, 0].index_select(0, start) + words[:, 1].index_select(0, end - 1) + mean
 
 
@@ -51,7 +51,13 @@ class SpanClassifier(nn.Module):
         ends = functional.pad(is_open[:, 1], (0, self.max_words - 1)).unfold(0, self.max_words, 1)
         start, extra = (is_open[:, :1] & ends & (steps < room[:, None])).nonzero().unbind(1)
         end = start + extra + 1
-        views = self.views(words).unflatten(-1, (3, -1))
-        hidden = functional.gelu(span_vectors(views, start, end) + self.length(extra))
+        if not len(start) and not self.training:
+            return edges, start, end, edges.new_empty(0, self.output.out_features)
+        # Most words are in no such span.
+        depth = start.bincount(minlength=len(words) + 1) - end.bincount(minlength=len(words) + 1)
+        inside = depth.cumsum(0).nonzero()[:, 0]
+        views = self.views(words.index_select(0, inside)).unflatten(-1, (3, -1))
+        first = torch.searchsorted(inside, start.contiguous())
+        hidden = functional.gelu(span_vectors(views, first, first + extra + 1) + self.length(extra))
         prior = (edges[start, 0] + edges[end - 1, 1]) / 2
         return edges, start, end, self.output(self.dropout(hidden)).float() + prior[:, None]

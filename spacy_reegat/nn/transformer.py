@@ -34,11 +34,10 @@ class WordEncoder(nn.Module):
         (windows, length) with their mask. Word `i` owns the entries of `word_pieces` from
         `word_offsets[i]` to the next offset.
         """
-        vectors = torch.empty(len(pieces), self.transformer.width, device=pieces.device)
-        for positions, mask in batches:
-            vectors[positions[mask]] = self.transformer(pieces[positions], mask).float()
-        words = functional.embedding_bag(word_pieces, vectors, word_offsets, mode="mean")
-        return words, vectors[firsts]
+        vectors = torch.cat([self.transformer(pieces[at], mask).float() for at, mask in batches])
+        rows = torch.cat([at[mask] for at, mask in batches]).argsort()
+        words = functional.embedding_bag(rows[word_pieces], vectors, word_offsets, mode="mean")
+        return words, vectors[rows[firsts]]
 
 
 class Transformer(nn.Module):

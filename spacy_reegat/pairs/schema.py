@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from difflib import get_close_matches
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -88,26 +88,36 @@ class Schema:
         self.columns = np.array(
             [index[x.like] if x.like else len(trained) + next(new) for x in self.labels], dtype=int
         )
-        self._roles: dict[str, list[list[bool]]] = {}
+        self._roles: dict[str, NDArray[np.bool_]] = {}
 
     def thresholds(self, default: float) -> NDArray[np.float32]:
         values = [default if x.threshold is None else x.threshold for x in self.labels]
         return np.array(values, dtype=np.float32)
 
-    def possible(self, pairs: Ints, types: Sequence[str]) -> Ints:
-        """The pairs of mentions, which have these types, that some label can join."""
-        table, indices = self.allowed(types)
-        return pairs[np.any(table, axis=-1)[tuple(indices[pairs].T)]]
-
-    def allowed(self, types: Sequence[str]) -> tuple[NDArray[np.bool_], Ints]:
-        """A table (head type, tail type, label), and the index in it of each of `types`."""
+    def allowed(self, types: Sequence[str]) -> "Allowed":
+        """The labels that can join mentions of these types."""
         names = {name: index for index, name in enumerate(dict.fromkeys(types))}
         for name in names.keys() - self._roles.keys():
-            self._roles[name] = [[_fits(name, x.head), _fits(name, x.tail)] for x in self.labels]
+            fits = [[_fits(name, x.head), _fits(name, x.tail)] for x in self.labels]
+            self._roles[name] = np.array(fits, dtype=bool)
         roles = np.array([self._roles[name] for name in names], dtype=bool)
         roles = roles.reshape(len(names), len(self.labels), 2)
         indices = np.array([names[name] for name in types], dtype=np.int64)
-        return roles[:, None, :, 0] & roles[None, :, :, 1], indices
+        return Allowed(roles[:, None, :, 0] & roles[None, :, :, 1], indices)
+
+
+class Allowed(NamedTuple):
+    """A table (head type, tail type, label), and the index in it of each mention's type."""
+
+    table: NDArray[np.bool_]
+    types: Ints
+
+    def labels(self, pairs: Ints) -> NDArray[np.bool_]:
+        return self.table[tuple(self.types[pairs].T)]
+
+    def possible(self, pairs: Ints) -> Ints:
+        """The pairs that some label can join."""
+        return pairs[np.any(self.table, axis=-1)[tuple(self.types[pairs].T)]]
 
 
 def _fits(entity_type: str, wanted: Sequence[str]) -> bool:

@@ -1,6 +1,7 @@
 """Fitting a relation pipe's labels, reach and model to its training data."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from itertools import islice
 from typing import Any
 
@@ -67,6 +68,19 @@ def initialize(
     pipe.model.initialize(X=[eg.predicted for eg in islice(get_examples(), 10)], Y=setup)
     if from_ready_made:
         start_from_ready_made(pipe.model)
+
+
+@contextmanager
+def unchanged_on_failure(pipe: Any) -> Iterator[None]:
+    parts = [pipe, *(shim for node in pipe.model.walk() for shim in node.shims)]
+    cfg, before = pipe.cfg, [dict(vars(part)) for part in parts]
+    try:
+        yield
+    except BaseException:
+        for part, state in zip(parts, before):
+            vars(part).update(state)
+        pipe.cfg = cfg
+        raise
 
 
 def _encoder_name(pipes: Iterable[Any]) -> str:

@@ -53,15 +53,21 @@ class Relater:
         """A model that knows references also knows that names can be those of one entity."""
         clusters: Sequence[Clusters | None] = [None] * len(docs)
         if references := get_references(self.model):
-            docs = docs if self.references == "off" else references.find(vectors, docs)
+            if self.references != "off":
+                # Where there is no name, no reference can be resolved.
+                wanted = [m for m in docs if m.spans or self.references == "keep"]
+                found = dict(zip(wanted, references.find(vectors, wanted)))
+                docs = [found.get(mentions, mentions) for mentions in docs]
             clusters = linked = list(map(Clusters, docs))
             references.link(vectors, linked)
         allowed = {}
         windows: list[Window] = []
         for mentions, known in zip(docs, clusters):
+            if not len(pairs := self._pairs(mentions, known)):
+                continue
             types = known.types if known else [span.label_ for span in mentions.spans]
             allowed[mentions] = self.schema.allowed(types)
-            pairs = self.schema.possible(self._pairs(mentions, known), types)
+            pairs = allowed[mentions].possible(pairs)
             windows += make_windows(mentions, pairs, join_sentences=self.reach.max_sentence_gap > 0)
         chosen: dict[Mentions, list[Choice]] = {mentions: [] for mentions in docs}
         thresholds = self.schema.thresholds(self.threshold)
@@ -69,8 +75,7 @@ class Relater:
         for mentions, pairs, scores in self._scores(vectors, windows):
             if self.references == "resolve":
                 scores = scores * factors[mentions][pairs].prod(1, keepdims=True)
-            table, kinds = allowed[mentions]
-            scores = np.where(table[tuple(kinds[pairs].T)], scores, -1)
+            scores = np.where(allowed[mentions].labels(pairs), scores, -1)
             chosen[mentions] += choose(pairs, scores, thresholds, multi_label=self.multi_label)
         return [self._prediction(m, known, chosen[m]) for m, known in zip(docs, clusters)]
 

@@ -122,7 +122,7 @@ class LabelPlan:
         for role in ("head", "tail"):
             types = sorted({record.entities[getattr(link, role)].label for record, link in links})
             only = Schema([Label(label.name, head=getattr(label, role))], [])
-            if refused := [name for name in types if not only.allowed([name])[0].any()]:
+            if refused := [name for name in types if not only.allowed([name]).table.any()]:
                 print(f"The {role} of '{label.name}' may now also be: {', '.join(refused)}")
                 wider: Any = {role: [*getattr(label, role), *refused]}
                 label = replace(label, **wider)
