@@ -18,6 +18,7 @@ Names = Sequence[tuple[str, str]]
 _NAMED = ("PER", "ORG", "LOC", "MISC", "")
 _MAX_GAP = 160
 _MAX_HEADLINE = 200
+_MAX_ASIDE = 1000
 _QUOTE = "[\"“”'‘’`]"
 _LEAD = rf"(?: ?(?:simply|just|the|an?)\b)*[,:]? ?{_QUOTE}{{0,2}}$"
 _RENAMED = (
@@ -38,15 +39,20 @@ _ADVERBS = (
 )
 _CUE = re.compile(rf"{_QUOTE}?(?:[ ,;–—]|- |\d)*{_ADVERBS}(?:{_RENAMED}|{_BESIDE}){_LEAD}", re.I)
 _CUE_IN_BRACKETS = re.compile(
-    rf"(?:\b(?:{_RENAMED}|{_BESIDE}|now|later|today|officially|formally|sometimes|or|hereafter)"
-    rf"|\w:){_LEAD}",
+    rf"(?:\b(?:{_RENAMED}|{_BESIDE}|now|later|today|officially|formally|sometimes|or|hereafter))"
+    + _LEAD,
     re.I,
+)
+_AFTER_LABEL = re.compile(
+    r"\b(?!Source|Photo|Image|Credit|Parent|Owner)"
+    rf"(?:[A-Z][\w-]*|pinyin|romani[sz]ed|lit|ticker|symbol|code) ?:{_LEAD}"
 )
 _CUE_OF_SUBJECT = re.compile(
     rf"(?:^|[.!?] )(?:In [^.]{{4,20}} )?(?:it|he|she|the (?:company|firm|group|club|band|school))"
     rf" (?:\w+ ){{0,3}}(?:{_RENAMED}){_LEAD}",
     re.I,
 )
+_APPOSED = re.compile(r",? or |, | [/–—-] |/")
 _BARE = re.compile(rf"[ ,;]*(?:the )?{_QUOTE}{{0,2}}", re.I)
 _OPENS = re.compile(rf"(?:{_QUOTE}|'s|[.,])? ?[(\[<]")
 _CLOSES = re.compile(r"[)>]|](?!;)")
@@ -93,7 +99,7 @@ def aliases(names: Names, gaps: Sequence[str]) -> Iterator[tuple[int, int]]:
         if anchor >= 0 and not is_open and (opening := _OPENS.match(between)):
             between, is_open = between[opening.end() :], True
         is_heading = anchor == first >= 0 and not gaps[first]
-        while is_open and (closing := _CLOSES.search(between)):
+        while is_open and len(between) < _MAX_ASIDE and (closing := _CLOSES.search(between)):
             between = between[closing.end() :]
             opening = _OPENS.match(between)
             between, is_open = between[opening.end() if opening else 0 :], bool(opening)
@@ -112,6 +118,9 @@ def aliases(names: Names, gaps: Sequence[str]) -> Iterator[tuple[int, int]]:
             continue
         elif len(between) < _MAX_GAP and _CUE.fullmatch(between):
             if _may_be_one(names[anchor][1], kind) and not _has_country(names[anchor][0], text):
+                yield anchor, index
+        elif _APPOSED.fullmatch(between) and kind == names[anchor][1] == "ORG":
+            if not text[1:].islower() and abbreviates(normal(text), name_words(*names[anchor])):
                 yield anchor, index
         elif is_heading and _AFTER_HEADING.fullmatch(between):
             if _is_subject(names[anchor], names[index], after):
@@ -137,24 +146,30 @@ def _is_gloss(
 ) -> bool:
     """Bare brackets also hold a player's club, an actor's part and a town's state."""
     (text, kind), (other, other_kind) = name, inner
-    is_foreign = _is_latin(text) and not _is_latin(other) and not other.isascii()
+    if _LATIN.search(text) and not _LATIN.search(other) and not other.isascii():
+        return True
+    if _has_country(text) != _has_country(other) and not other.isupper():
+        return False
     if _CUE_IN_BRACKETS.search(before):
-        is_code = before.rstrip().endswith(":") and other.isupper() and kind == "ORG"
-        return is_foreign or is_code or _may_be_one(kind, other_kind)
+        return _may_be_one(kind, other_kind)
+    if _AFTER_LABEL.search(before):
+        return kind == other_kind != "" or kind == "ORG" and other.isupper()
     if not (_BARE.fullmatch(before.rpartition(";")[2]) and _ENDS_ALIAS.match(after)):
         return False
     short, full = sorted((name_words(text, kind), name_words(other, other_kind)), key=len)
-    if is_foreign or abbreviates("".join(short), full) and "PER" not in (kind, other_kind):
+    if abbreviates("".join(short), full) and "PER" not in (kind, other_kind):
         return True
     if kind == "LOC":
         return other_kind == kind and other.isupper() and other[0] == text[:1] and len(other) > 2
     if resembles(short, full):
         return kind == other_kind
-    if "PER" in (kind, other_kind):
-        return kind == other_kind and is_subject
+    if not kind or kind != other_kind:
+        return False
+    if kind == "PER":
+        return is_subject
     if _CODE.fullmatch(other) or _CODE.fullmatch(text):
-        return _may_be_one(kind, other_kind) and not _UMBRELLA.fullmatch(other)
-    return kind == other_kind and not after.startswith((",", " and "))
+        return not _UMBRELLA.fullmatch(other)
+    return not after.startswith((",", " and "))
 
 
 def _is_subject(heading: tuple[str, str], name: tuple[str, str], after: str) -> bool:
@@ -163,10 +178,6 @@ def _is_subject(heading: tuple[str, str], name: tuple[str, str], after: str) -> 
         return False
     is_defined = heading[1] == "PER" and _DEFINES.match(after) is not None
     return is_defined or resembles(name_words(*heading), name_words(*name))
-
-
-def _is_latin(text: str) -> bool:
-    return _LATIN.search(text) is not None
 
 
 def _has_country(*texts: str) -> bool:

@@ -64,13 +64,13 @@ def _glossed(
     names: Names, gaps: Sequence[str], owners: Sequence[Spelling]
 ) -> Iterator[tuple[Spelling, Spelling]]:
     """What is in brackets after two different names is their parent, country or party."""
-    pairs = list(aliases(names, gaps))
+    pairs = [(owners[name], owners[alias]) for name, alias in aliases(names, gaps)]
     glossed: dict[Spelling, set[Spelling]] = defaultdict(set)
     for name, alias in pairs:
-        glossed[owners[alias]].add(owners[name])
+        glossed[alias].add(name)
     for name, alias in pairs:
-        if len(glossed[owners[alias]] - {owners[alias]}) < 2:
-            yield owners[name], owners[alias]
+        if len(glossed[alias]) - (alias in glossed[alias]) < 2:
+            yield name, alias
 
 
 def _mistyped(

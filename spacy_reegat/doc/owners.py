@@ -9,7 +9,6 @@ from .person_names import FORMAL_NAMES, person_fit
 from .short_names import (
     FIRM_WORDS,
     PLACE_WORDS,
-    abbreviates,
     acronyms,
     is_generic,
     organization_fit,
@@ -67,7 +66,7 @@ def find_owners(
         words = spelling.words
         if spelling in in_capitals:
             letters = "".join(word for word in words if word != "and")
-            spelling.owners = _spelled_out(spelling, by_initials[letters], mentions)
+            spelling.owners = _spelled_out(spelling, by_initials[letters])
         if not spelling.owners:
             starts = [w[:5] for word in words for w in (word, *FORMAL_NAMES.get(word, ()))]
             rarest = min((by_word[start] for start in starts), key=lambda x: len(x) or 1e9)
@@ -107,22 +106,11 @@ def _could_be_initials(spelling: Spelling) -> bool:
     return is_short and any(sum(map(str.isupper, t)) > 1 and " " not in t for t in spelling.texts)
 
 
-def _spelled_out(
-    acronym: Spelling, with_initials: list[Spelling], mentions: Sequence[Spelling]
-) -> list[Spelling]:
-    """The names with these initials, or else the one just before, as in "Name, or Acronym"."""
-    before = mentions[max(acronym.first - 1, 0)]
+def _spelled_out(acronym: Spelling, with_initials: list[Spelling]) -> list[Spelling]:
     found = with_initials[:MAX_RIVALS]
-    is_defined = before is not acronym and len("".join(before.words)) > len(acronym.words[0])
-    if (
-        not found
-        and is_defined
-        and before.kind != "LOC"
-        and abbreviates(acronym.words[0], before.words)
-    ):
-        found = [before]
     if len(acronym.words[0]) == 2 and acronym.kind in ("LOC", "PER"):
-        found = [full for full in found if full.kind == acronym.kind and full is not before]
+        found = [full for full in found if full.kind == acronym.kind]
+        found = [full for full in found if full.first != acronym.first - 1]  # New Town, NT
     return [
         owner
         for full in found
@@ -150,15 +138,13 @@ def _fit(short: Spelling, full: Spelling, headline: int) -> int:
 
 def _can_come_first(short: Spelling, full: Spelling, fit: int) -> bool:
     """A name is given in full first, but for a headline. A later, longer one is more often that of
-    a subsidiary, or of a child whose middle name is a parent's.
+    a subsidiary, of a town's province, or of a child whose middle name is a parent's.
     """
     is_tail = short.words[0] != full.words[0]
     if full.kind == "PER":
         return is_tail if len(short.words) == 1 else not is_tail or full.first - short.first < 3
-    if full.kind == "MISC":
-        return is_tail and len(short.words) > 1
-    if full.kind == "LOC" or fit == 3:
-        return True
+    if full.kind != "ORG" or fit == 3:
+        return fit == 3
     prefix = " ".join(full.words[: -len(short.words)])
     is_national = is_generic(short.words) and bool(country(prefix))
     return is_tail and (short.words[-1].endswith("s") or len(prefix) < 4 or is_national)

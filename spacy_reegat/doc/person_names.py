@@ -39,6 +39,8 @@ def person_fit(short: Name, full: Name) -> int:
         return 0
     if short[-1] not in full:
         return int(len(short) == 1 < len(full) and full[0] in FORMAL_NAMES.get(short[0], ()))
+    if len(short) > 1 and short != full[-len(short) :] and not _same_given(short[0], full[0]):
+        return 0
     rest = iter(full)
     if not all(any(_same_given(word, other) for other in rest) for word in short[:-1]):
         return 0

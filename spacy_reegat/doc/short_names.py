@@ -18,17 +18,17 @@ _DESCRIPTIONS = _words(
 )
 _BRANCHES = _words(
     """foundation committee commission congress assembly fund academy press ventures news division
-    school"""
+    school council department court orchestra"""
 )
 FIRM_WORDS = (_DESCRIPTIONS | _BRANCHES) | _words(
     """international technology capital entertainment institute association society company
-    council agency department ministry court church army navy union hospital museum police
+    agency ministry church army navy union hospital museum police
     government records"""
 )
 PLACE_WORDS = _words(
     """city river lake mount mt island islands province region special administrative autonomous
     town village valley state commonwealth principality sultanate
-    republic strip sea ocean peninsula mountains"""
+    republic strip sea ocean mountains"""
 )
 _THINGS = _words(
     """hurricane typhoon cyclone storm shuttle mv ss hms uss protocol treaty agreement conference
@@ -93,7 +93,9 @@ def organization_fit(short: Name, full: Name) -> int:
 def place_fit(short: Name, full: Name) -> int:
     """1 for "Thames" in "River Thames", and for "Gaza" in "Gaza Strip"."""
     core = tuple(word for word in full if word not in PLACE_WORDS and word != "of")
-    return int(core == short and full[-1] not in ("valley", "river") or _is_contracted(short, full))
+    return int(
+        core == short and full[-1] not in ("valley", "river", "lake") or _is_contracted(short, full)
+    )
 
 
 def other_fit(short: Name, full: Name) -> int:
@@ -106,7 +108,8 @@ def other_fit(short: Name, full: Name) -> int:
     if full[:size] == short:
         return int(full[-1] in _THINGS)
     if full[-size:] == short:
-        return int(full[-size - 1] not in LINKS | _COMPASS)
+        is_named = size > 1 or not (_THINGS.isdisjoint(full) and short[0].isalpha())
+        return int(is_named and LINKS.isdisjoint(full[:-size]) and full[-size - 1] not in _COMPASS)
     return int(_is_cut(short, full) and short[-1] == full[-1] or _is_contracted(short, full))
 
 

@@ -13,6 +13,7 @@ from ..doc.kinds import kind_of
 from ..doc.layout import clean
 from ..doc.names import group_names
 from ..doc.relation import REFERENCE
+from ..doc.short_names import resembles, stands_for
 from ..doc.spelling import name_key, normal, without_layout
 from ..doc.states import STATES
 from .evidence import one_line
@@ -94,12 +95,18 @@ def _by_name(record: Record, names: Sequence[Name]) -> list[Hashable]:
     for index, number in zip(named, numbers):
         if names[index].kind in NAMED:
             groups[index] = (number,)
-    apart = {  # An annotator who relates two names means two things.
+    apart = {  # An annotator who relates two names means two things. A model may have slipped.
         min((names[link.head], names[link.tail]), key=lambda name: len(name.key)).identity
         for link in record.relations
-        if link.score in (None, 1) and groups[link.head] == groups[link.tail]
+        if groups[link.head] == groups[link.tail]
+        if link.score in (None, 1) or not _are_alike(names[link.head], names[link.tail])
         if names[link.head].identity != names[link.tail].identity
     }
     return [
         name.identity if name.identity in apart else group for name, group in zip(names, groups)
     ]
+
+
+def _are_alike(*names: Name) -> bool:
+    short, full = sorted((tuple(name.key.split()) for name in names), key=len)
+    return names[0].kind == names[1].kind and (resembles(short, full) or stands_for(short, full))

@@ -197,3 +197,10 @@ def test_an_acronym_in_brackets_is_the_name_beside_it(outer, inner, nodes):
     start = len(outer) + 2
     entities = [Entity(0, len(outer), "ORG"), Entity(start, start + len(inner), "ORG")]
     assert len(to_networkx(Record(f"{outer} ({inner})", entities), keep_all=True)) == nodes
+
+
+def test_a_predicted_fact_parts_a_name_from_the_one_in_its_brackets():
+    entities, links = [Entity(0, 4, "ORG"), Entity(6, 8, "ORG")], [Link(0, 1, "owned_by", 0.9)]
+    assert list(to_networkx(Record("Pell (XQ)", entities, links)).edges()) == [
+        ("Pell (ORG)", "XQ (ORG)")
+    ]
