@@ -86,6 +86,15 @@ def test_slicing_and_joining_keeps_exactly_the_relations_inside(data):
     assert triples(joined) == triples(other) + inside + triples(other)
 
 
+def test_slices_share_one_table_and_join_up_again():
+    doc = NLP("Ada joined Acme. " * 50)
+    doc._.relations = [Relation(doc[i : i + 1], doc[i + 2 : i + 3], "r") for i in range(0, 200, 4)]
+    parts = [doc[i : i + 4].as_doc(copy_user_data=True) for i in range(0, 200, 4)]
+    assert all(triples(part) == [("Ada", "r", "Acme")] for part in parts)
+    assert len({id(value) for part in parts for value in part.user_data.values()}) == 2
+    assert triples(Doc.from_docs(parts)) == triples(doc)
+
+
 def test_setting_replaces_and_a_bad_value_changes_nothing():
     doc, other = related(), related()
     with pytest.raises(ValueError, match="spans of the doc"):

@@ -8,7 +8,7 @@ from spacy.tokens import DocBin
 from toy import triples
 
 from spacy_reegat.data import read_records
-from spacy_reegat.gold import get_judged, get_level
+from spacy_reegat.gold import get_judged, get_level, get_unjudged
 
 STORED = Path(__file__).parent / "stored" / "v1"
 
@@ -30,3 +30,14 @@ def test_saved_docs_and_records():
     records = list(read_records(STORED / "docs.jsonl"))
     assert records == list(read_records(STORED / "docs.spacy"))
     assert (records[0].id, records[0].meta) == ("one", {"source": "model-labelled"})
+
+
+@pytest.mark.parametrize("version", ["v2", "v3"])
+def test_saved_docs_with_evidence(version):
+    path = STORED.with_name(version) / "docs.spacy"
+    (doc,) = DocBin().from_disk(path).get_docs(spacy.blank("en").vocab)
+    met, works = doc._.relations
+    assert triples(doc) == [("Ada", "met", "Acme"), ("Ada", "works_for", "Acme")]
+    assert (met.evidence, works.evidence.text) == (None, "She joined it.")
+    assert (works.score, works.head.id_) == (0.75, "Ada")
+    assert [(head.text, tail.text) for head, tail in get_unjudged(doc)] == [("Acme", "Ada")]

@@ -1,20 +1,22 @@
 """Pairs of spans kept in `Doc.user_data`, in a form that survives all that spaCy does to a doc.
 
-`Doc.from_docs` and `Span.as_doc` shift keys of the form `("._.", name, start, end)`, so each pair
-is filed under the characters that cover both spans, with offsets relative to that range.
-`as_doc` also copies keys from outside its slice, so the name holds a checksum of the covered
-text, and a key that no longer lies on that text is ignored.
+`Doc.from_docs` and `Span.as_doc` shift keys of the form `("._.", name, start, end)`, so a table is
+filed under the characters that cover it, with offsets relative to that range. It has one key,
+because `as_doc` gives each slice a copy of every key. For the same reason each entry holds a
+checksum of the text that it covers, and one that no longer lies on that text is ignored.
 """
 
 import zlib
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from spacy.tokens import Doc, Span
 
 from .text import text_of
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 class Row(NamedTuple):
@@ -47,9 +49,14 @@ def write_pairs(doc: Doc, table: str, rows: Iterable[Row]) -> None:
         row = (_pack(head, start), _pack(tail, start), quote, *values)
         entries.setdefault((start, end), []).append(row)
     _clear(doc, table)
-    for (start, end), packed in entries.items():
-        key = ("._.", _name(table, text[start:end]), start, end)
-        doc.user_data[key] = (FORMAT_VERSION, *packed)  # type: ignore[index]
+    if entries:
+        origin, last = min(entries)[0], max(end for _, end in entries)
+        stored = tuple(
+            (start - origin, end - origin, _checksum(text[start:end]), *entries[start, end])
+            for start, end in sorted(entries)
+        )
+        key = ("._.", f"reegat/{table}/{_checksum(text[origin:last]):08x}", origin, last)
+        doc.user_data[key] = (FORMAT_VERSION, stored)  # type: ignore[index]
 
 
 def read_pairs(doc: Doc, table: str) -> Iterator[Row]:
@@ -59,12 +66,8 @@ def read_pairs(doc: Doc, table: str) -> Iterator[Row]:
     """
     keys = table_keys(doc, table)
     text = text_of(doc) if keys else ""
-    for key in keys:
-        _, name, start, end = key
-        if start < 0 or end > len(text) or name != _name(table, text[start:end]):
-            continue
-        version, *rows = doc.user_data[key]
-        check_version(version, FORMAT_VERSION, "This doc's relations")
+    entries = dict(entry for key in keys for entry in _entries(key, doc.user_data[key], text))
+    for (start, end), (version, rows) in entries.items():
         for head, tail, *values in rows:
             evidence = None
             if version > 1 and (quote := values.pop(0)):
@@ -107,6 +110,20 @@ def check_version(found: int, known: int, what: str) -> None:
         )
 
 
+def _entries(key: Any, value: Sequence[Any], text: str) -> Iterator[tuple[tuple[int, int], Any]]:
+    """The range, version and rows of each of a key's entries that lies on the text."""
+    _, name, origin, last = key
+    version, *content = value
+    check_version(version, FORMAT_VERSION, "This doc's relations")
+    # Before version 3 each entry had a key of its own.
+    stored = content[0] if version > 2 else [(0, last - origin, int(name[-8:], 16), *content)]
+    low, high = (bisect_left(stored, edge - origin, key=itemgetter(0)) for edge in (0, len(text)))
+    for start, end, checksum, *rows in stored[low:high]:
+        start, end = start + origin, end + origin
+        if end <= len(text) and checksum == _checksum(text[start:end]):
+            yield (start, end), (version, rows)
+
+
 def _clear(doc: Doc, table: str) -> None:
     for key in table_keys(doc, table):
         del doc.user_data[key]
@@ -114,10 +131,6 @@ def _clear(doc: Doc, table: str) -> None:
 
 def _checksum(text: str) -> int:
     return zlib.crc32(text.encode())
-
-
-def _name(table: str, text: str) -> str:
-    return f"reegat/{table}/{_checksum(text):08x}"
 
 
 def _pack(span: Span, origin: int) -> tuple[int, int, str, str, str]:
