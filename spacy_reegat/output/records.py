@@ -10,6 +10,7 @@ from spacy.tokens import DocBin
 
 from ..data.docs import record_to_doc
 from ..data.jsonl import record_to_line
+from ..data.packing import fixed_codecs
 from ..data.record import Record
 
 
@@ -22,7 +23,8 @@ def write_spacy(records: Iterable[Record], path: str | Path, *, lang: str = "en"
     """Write a DocBin. Records without tokens get those of spaCy's tokenizer for `lang`."""
     nlp = blank_pipeline(lang)
     docs = (record_to_doc(record, nlp) for record in records)
-    DocBin(store_user_data=True, docs=docs).to_disk(path)
+    with fixed_codecs():
+        DocBin(store_user_data=True, docs=docs).to_disk(path)
 
 
 def blank_pipeline(lang: str) -> Language:

@@ -1,9 +1,11 @@
 """Records, Docs and files give one another back."""
 
+from functools import cache
 from itertools import pairwise
 
 import pytest
 import spacy
+import srsly
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -12,6 +14,7 @@ from spacy_reegat.data import (
     DataError,
     Entity,
     Link,
+    Record,
     Report,
     doc_to_record,
     read_records,
@@ -26,6 +29,14 @@ from spacy_reegat.output.records import write_jsonl, write_spacy
 
 NLP = spacy.blank("en")
 NAMES = st.sampled_from(["", "ORG", "a b", "名", "ID", "7", "_REF", "$x<"])
+
+
+@pytest.fixture(scope="module", autouse=True)
+def one_tokenizer():
+    """Making one for each example would be most of these tests' time."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(spacy, "blank", cache(spacy.blank))
+        yield
 
 
 @st.composite
@@ -119,3 +130,13 @@ def test_text_past_the_pipelines_limit_is_refused():
     record = record_from_json({"text": "a" * (NLP.max_length + 1)}, "big.jsonl, line 4")
     with pytest.raises(DataError, match="big.jsonl, line 4: .* limit"):
         record_to_doc(record, NLP)
+
+
+def test_a_docbin_looks_for_msgpack_extensions_once(tmp_path, monkeypatch):
+    searches = []
+    monkeypatch.setattr("catalogue.Registry.get_entry_points", lambda r: searches.append(r) or {})
+    write([Record("Ada slept.")] * 20, tmp_path / "a.spacy")
+    assert len(list(read_records(tmp_path / "a.spacy"))) == 20
+    assert searches.count(srsly.msgpack_encoders) == searches.count(srsly.msgpack_decoders) == 1
+    srsly.msgpack_dumps(0)
+    assert searches.count(srsly.msgpack_encoders) == 2

@@ -14,6 +14,7 @@ from ...gold import SPANS_KEY
 from ..docs import RECORD_KEY, doc_to_record
 from ..fields import brief
 from ..losses import Lost, leave_unjudged
+from ..packing import fixed_codecs
 from ..record import DataError, Link, Record
 from ..report import Note, Report
 from ..source import MAX_BYTES, Source
@@ -55,7 +56,8 @@ def _docs(source: Source) -> Iterator[Doc]:
     data = source.data
     try:
         _check_size(data)
-        yield from DocBin(store_user_data=True).from_bytes(bytes(data)).get_docs(Vocab())
+        with fixed_codecs():
+            yield from DocBin(store_user_data=True).from_bytes(bytes(data)).get_docs(Vocab())
     except Exception as error:  # spaCy, msgpack and numpy each fail in their own way
         raise DataError(f"{source.name}: cannot read this as a spaCy DocBin. {error}") from None
 
