@@ -1,8 +1,9 @@
 """What a gold doc says about each pair of entities, for each kind of gold data."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Hashable, Iterable
 from functools import cached_property
+from itertools import accumulate
 from typing import Any, Literal
 
 from spacy.tokens import Doc, Span
@@ -153,6 +154,11 @@ class Gold:
     def _in_sentences(self) -> set[Hashable]:
         return {self.identity(entity) for entity in self.entities if entity.id}
 
+    @cached_property
+    def references(self) -> set[tuple[Offsets, int]]:
+        """Each reference, with the `Span.id` that it stands for."""
+        return {(offsets(e), e.id) for e in self.entities if e.label_ == REFERENCE}
+
     @property
     def judges_references(self) -> bool:
         """Data that never marks a reference says nothing of them, unless it lists the type."""
@@ -187,6 +193,18 @@ class Gold:
     def _typed(self) -> set[tuple[Offsets, str]]:
         arguments = [span for r in self.relations for span in (r.head, r.tail)]
         return {(offsets(span), span.label_) for span in [*self.entities, *arguments]}
+
+    def overlapping(self, start: int, end: int) -> list[Offsets]:
+        """The mentions that share a character with this range."""
+        ordered, reach = self._in_order
+        near = ordered[bisect_right(reach, start) : bisect_left(ordered, (end,))]
+        return [mention for mention in near if start < mention[1]]
+
+    @cached_property
+    def _in_order(self) -> tuple[list[Offsets], list[int]]:
+        """The mentions, and the furthest end up to each."""
+        ordered = sorted(self.identities)
+        return ordered, list(accumulate((end for _, end in ordered), max))
 
     def is_judged(self, head: Offsets, tail: Offsets) -> bool:
         return self.judged is None or (head, tail) in self.judged

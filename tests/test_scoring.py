@@ -3,6 +3,8 @@ from types import SimpleNamespace
 
 import pytest
 import spacy
+from hypothesis import given
+from hypothesis import strategies as st
 from toy import record
 
 from spacy_reegat.data import Entity, Link, Record, record_from_json, record_to_doc
@@ -111,6 +113,16 @@ def test_a_relation_between_entities_counts_once():
     gold.entities = [replace(e, cluster=text[e.start : e.end]) for e in gold.entities]
     predicted = record(text, (1, "a", 2), (2, "a", 0), (2, "a", 1))
     assert precision_and_recall(predicted, gold) == pytest.approx((0.5, 1))
+
+
+RANGES = st.tuples(st.integers(0, 15), st.integers(1, 5)).map(lambda x: (x[0], x[0] + x[1]))
+
+
+@given(st.sets(RANGES), RANGES)
+def test_the_mentions_that_overlap_a_range(mentions, wanted):
+    gold = Gold(record_to_doc(Record("a" * 20, [Entity(*m, "X") for m in mentions]), NLP))
+    expected = [m for m in sorted(mentions) if set(range(*m)) & set(range(*wanted))]
+    assert gold.overlapping(*wanted) == expected
 
 
 def test_the_official_semeval_score_takes_one_answer_a_sentence():

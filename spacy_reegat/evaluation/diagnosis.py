@@ -9,6 +9,7 @@ from spacy.tokens import Span
 
 from ..data import Entity, Link, Record
 from ..gold import offsets
+from ..output.evidence import sentence_offsets
 from ..output.view import Mark
 from ..pairs.candidates import Mentions
 from ..pipeline.pipe import RelationExtractor
@@ -98,7 +99,9 @@ def marked_record(result: Result) -> tuple[Record, list[Mark]]:
         score = outcome.predicted.score if outcome.predicted else None
         links.append(Link(index(head), index(tail), outcome.label, score))
         marks.append("missed" if score is None else "correct" if outcome.is_gold else "invented")
-    return Record(result.record.text, list(entities), links, id=result.record.id), marks
+    text, sentences = result.record.text, result.record.sentences
+    sentences = sentences or sentence_offsets(result.gold.doc, text)
+    return Record(text, list(entities), links, id=result.record.id, sentences=sentences), marks
 
 
 def _excerpt(text: str, head: Span, tail: Span) -> str:

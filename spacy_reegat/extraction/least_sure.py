@@ -67,13 +67,15 @@ def _ranked(candidates: list[_Candidate]) -> list[_Candidate]:
     return [candidate for _, candidate in sorted(worth, key=lambda item: -item[0])]
 
 
-def _distinct(candidates: Iterable[_Candidate]) -> Iterator[_Candidate]:
-    """Two similar sets share one of their smallest members, so only those are indexed."""
+def _distinct(candidates: list[_Candidate]) -> Iterator[_Candidate]:
+    """Two similar sets share one of their rarest members, so only those are indexed."""
+    counts = Counter(shingle for candidate in candidates for shingle in candidate.shingles)
     index: dict[int, list[frozenset[int]]] = defaultdict(list)
     for candidate in candidates:
         own = candidate.shingles
-        keys = sorted(own)[: len(own) - math.ceil(_SIMILAR * len(own)) + 1]
-        others = (other for key in keys for other in index[key])
+        rarest = sorted(sorted(own), key=counts.__getitem__)
+        keys = rarest[: len(own) - math.ceil(_SIMILAR * len(own)) + 1]
+        others = {other for key in keys for other in index[key]}
         if not any(len(own & other) >= _SIMILAR * len(own | other) for other in others):
             for key in keys:
                 index[key].append(own)

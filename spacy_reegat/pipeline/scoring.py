@@ -13,7 +13,7 @@ from spacy.training import Example
 
 from ..data.checks import UNTYPED
 from ..data.directions import is_undirected
-from ..doc.relation import ATTRIBUTE, REFERENCE, Relation, get_relations
+from ..doc.relation import ATTRIBUTE, Relation, get_relations
 from ..gold import Fact, Gold, Offsets, offsets
 
 
@@ -71,18 +71,19 @@ def identities(
     if evidence is None or not (own and own[0].id) or found != [offsets(span)]:
         return found
     start, end = offsets(evidence)
-    references = (e for e in gold.entities if e.id == own[0].id and e.label_ == REFERENCE)
-    return found + [offsets(e) for e in references if start <= e.start_char < end]
+    return found + [
+        mention
+        for mention in gold.overlapping(start, end)
+        if start <= mention[0] and (mention, own[0].id) in gold.references
+    ]
 
 
 def _is_on_a_judged_pair(relation: Relation, gold: Gold) -> bool:
     """A span with the wrong edges is an answer for the entities that it overlaps, and is wrong."""
 
     def meant(span: Span) -> list[Offsets]:
-        start, end = offsets(span)
-        if (start, end) in gold.identities:
-            return [(start, end)]
-        return [entity for entity in gold.identities if entity[0] < end and start < entity[1]]
+        own = offsets(span)
+        return [own] if own in gold.identities else gold.overlapping(*own)
 
     if gold.judged is None:
         return True

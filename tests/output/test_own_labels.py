@@ -156,3 +156,22 @@ def test_the_table_to_correct_has_every_sentence_and_entity(tmp_path):
     first, second = read_records(tmp_path / "t.csv")
     assert (first.entities, first.relations) == (record.entities[:3], record.relations)
     assert len(second.entities) == 2 and not second.relations
+
+
+def test_a_sheet_quotes_only_the_sentences_that_a_far_fact_needs(tmp_path):
+    first, last = "Ada joined Acme.", "She left for Oslo."
+    record = toy.record(f"{first} {'It rained all day. ' * 60}Bob slept. {last}")
+    size = len(record.text)
+    record.relations = [
+        Link(0, 1, "works_for", 0.9, (0, len(first))),
+        Link(0, 3, "lives_in", 0.8, (size - len(last), size)),
+    ]
+    write([record], tmp_path / "t.csv", to="csv")
+    with open(tmp_path / "t.csv", encoding="utf-8-sig") as file:
+        rows = [(r["head"], r["label"], r["tail"], r["text"]) for r in csv.DictReader(file)]
+    assert rows == [
+        *[("", "", "", "It rained all day.")] * 60,
+        ("", "", "", "Bob slept."),
+        ("Ada", "works_for", "Acme", f"{first} {last}"),
+        ("Ada", "lives_in", "Oslo", f"{first} {last}"),
+    ]
