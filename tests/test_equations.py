@@ -1,5 +1,7 @@
 """The torch layers against the papers' equations, worked out in loops on small arrays."""
 
+from itertools import permutations
+
 import numpy as np
 import pytest
 import torch
@@ -8,6 +10,7 @@ from spacy_reegat.nn.batch import Entities, Graph, Pairs
 from spacy_reegat.nn.gated_graph import GatedGraph
 from spacy_reegat.nn.heads import LinearEntityHead, NodeHead
 from spacy_reegat.nn.heterogeneous_graph import HeterogeneousGraph
+from spacy_reegat.nn.pair_features import PairFeatures
 
 WIDTH, LABELS, LENGTHS = 4, 3, (5, 3)
 
@@ -124,3 +127,52 @@ def test_hagcn_equation_12(head_inputs):
             hidden = weight @ np.concatenate([node, first, second]) + array(head.relation.bias)
             expected = dense(head.output, np.maximum(hidden, 0))
             np.testing.assert_allclose(got[pair, label], expected, atol=1e-5)
+
+
+def bucket(distance):
+    edges = (-64, -32, -16, -10, -6, -4, -3, -2, -1, 0, 1, 2, 3, 4, 6, 10, 16, 32, 64)
+    return sum(edge < distance for edge in edges)
+
+
+def pair_vector(layer, words, entities, head, tail):
+    """`entities` are (start, end, type, sentence). The width is 8, in 4 heads of 2."""
+    own, products, scores = 0, 1, np.zeros((len(words), 4))
+    keys, values = (
+        np.array([dense(layer.key_value, w) for w in words]).reshape(-1, 2, 4, 2).swapaxes(0, 1)
+    )
+    for role, (start, end, kind, _) in enumerate([entities[head], entities[tail]]):
+        joined = np.concatenate([words[start:end].mean(0), words[start], words[end - 1]])
+        vector = dense(layer.entity, joined) + array(layer.type_embedding.weight)[kind]
+        vector = (vector - vector.mean()) / np.sqrt(vector.var() + 1e-5)
+        term, factor, query = dense(layer.roles, vector).reshape(3, 2, 8)[:, role]
+        own, products = own + term, products * factor
+        for i in range(len(words)):
+            offset = i - start if i < start else max(i - end + 1, 0)
+            scores[i] += (keys[i] * query.reshape(4, 2)).sum(1) / 2**0.5
+            scores[i] += 8 * array(layer.position_bias)[role, bucket(offset)]
+    first, second = sorted([entities[head], entities[tail]])
+    for i in range(len(words)):
+        zone = 2 if i >= second[0] else 1 if i >= first[1] else 0
+        scores[i] += 8 * array(layer.zone_bias)[zone]
+    context = [softmax(scores[:, h]) @ values[:, h] for h in range(4)]
+    steps = max(second[0] - first[1] + 1, 0) * np.sign(tail - head)
+    gaps = steps, tail - head, entities[tail][3] - entities[head][3]
+    distances = array(layer.distance.weight).reshape(3, 20, 8)
+    mixed = dense(layer.mix, np.concatenate([products, *context]))
+    return own + mixed + sum(distances[i, bucket(gap)] for i, gap in enumerate(gaps))
+
+
+def test_pair_features():
+    """On overlapping, adjacent and distant entities, in a window with padding."""
+    torch.manual_seed(0)
+    layer, words = PairFeatures(WIDTH, 8, types=2).eval(), torch.randn(2, 14, WIDTH)
+    for bias in (layer.position_bias, layer.zone_bias):
+        torch.nn.init.normal_(bias, std=0.1)
+    spans = [(1, 3, 1, 0), (2, 4, 0, 0), (4, 5, 2, 0), (9, 11, 1, 1)]
+    pairs = list(permutations(range(4), 2))
+    mask = torch.arange(14) < torch.tensor([[14], [12]])
+    entities = Entities(*torch.tensor([(1, *span) for span in spans]).T.contiguous())
+    features = layer(Graph(words[:, 0], words, mask, torch.zeros(0)), entities)
+    got = features(Pairs(*torch.tensor([(1, *pair) for pair in pairs]).T.contiguous()))
+    expected = [pair_vector(layer, array(words[1, :12]), spans, *pair) for pair in pairs]
+    np.testing.assert_allclose(array(got), expected, atol=1e-5)

@@ -73,5 +73,9 @@ def test_each_row_of_the_papers_ablations_trains(row, encoder, toy_file):
     config["paths"].update(train=str(toy_file), dev=str(toy_file))
     nlp = init_nlp(apply_overrides(config, overrides))
     batch, optimizer = toy.examples(nlp, toy.corpus()), toy.Adam(0.0005, use_averages=False)
-    losses = [nlp.update(batch, sgd=optimizer)["reegat_rel"] for _ in range(6)]
-    assert losses[-1] < losses[0]
+    before = nlp.update(batch, sgd=False)["reegat_rel"]
+    graph = nlp.get_pipe("reegat_rel").shim.module.graph
+    is_connected = any(p.grad is not None and p.grad.any() for p in graph.parameters())
+    assert is_connected == ("graph.layers 0" not in text)
+    losses = [nlp.update(batch, sgd=optimizer)["reegat_rel"] for _ in range(5)]
+    assert losses[-1] < before

@@ -1,7 +1,6 @@
 """The pipeline that ships in the package. These check behaviour; the model card has the scores."""
 
 import pickle
-from pathlib import Path
 
 import pytest
 import spacy
@@ -10,7 +9,6 @@ from spacy.scorer import PRFScore
 from toy import triples
 
 import spacy_reegat
-from spacy_reegat.data import read_records
 from spacy_reegat.output.wikidata import PROPERTIES
 from spacy_reegat.pipeline.ready_made import PATH
 from spacy_reegat.training.config import Options, make_config
@@ -148,21 +146,52 @@ def test_a_headline_is_no_part_of_the_first_name(loaded):
     assert [entity.text for entity in doc.ents][-2:] == ["Ingrid Solheim", "2009"]
 
 
+WRITTEN = {
+    "Odile Marchand founded Brevane Optics in 1998. The firm is based in Lyon.": [
+        ("Brevane Optics", "founded_by", "Odile Marchand"),
+        ("Brevane Optics", "inception", "1998"),
+        ("Brevane Optics", "headquarters_location", "Lyon"),
+    ],
+    "Tobias Quennell was born in Leeds in 1961. He studied at Durham University.": [
+        ("Tobias Quennell", "place_of_birth", "Leeds"),
+        ("Tobias Quennell", "date_of_birth", "1961"),
+        ("Tobias Quennell", "educated_at", "Durham University"),
+    ],
+    "Shares of Corvath Freight rose after it acquired Lindmoor Shipping for $40 million.": [
+        ("Corvath Freight", "acquired", "Lindmoor Shipping")
+    ],
+    '"We are hiring," said Priya Venkatram, chief executive of Saltmere Foods.': [
+        ("Saltmere Foods", "chief_executive_officer", "Priya Venkatram")
+    ],
+    "Ansel Okonjo, an engineer at Tarvek Motors, lives in Hamburg.": [
+        ("Ansel Okonjo", "employer", "Tarvek Motors"),
+        ("Ansel Okonjo", "residence", "Hamburg"),
+    ],
+    "The painter Liesel Varga died in Graz in 2004.": [
+        ("Liesel Varga", "place_of_death", "Graz"),
+        ("Liesel Varga", "date_of_death", "2004"),
+    ],
+    "Denver-based Hollin Robotics is a subsidiary of Ostrava Dynamics.": [
+        ("Hollin Robotics", "headquarters_location", "Denver"),
+        ("Hollin Robotics", "parent_organization", "Ostrava Dynamics"),
+    ],
+    "Mateo Ferrand works for Quillon Bank, while Hana Sorley works for Dunmarr Steel.": [
+        ("Mateo Ferrand", "employer", "Quillon Bank"),
+        ("Hana Sorley", "employer", "Dunmarr Steel"),
+    ],
+    "Pellam Audio was bought by Norrick Media last spring.": [
+        ("Norrick Media", "acquired", "Pellam Audio")
+    ],
+    "Greta Lindqvar criticised Ambrel Chemicals in a speech in Geneva.": [],
+    "Rain delayed flights in Lisbon and Madrid on Tuesday, said Joel Marwick.": [],
+    "Ravi Castellan has never heard of Yarrow Textiles.": [],
+}
+
+
 def test_a_floor_under_its_accuracy(loaded):
-    """The sample corpus is not in its training data. This guards the weights, and is no score."""
-    names = {
-        "born_in": "place_of_birth",
-        "based_in": "headquarters_location",
-        "lives_in": "residence",
-    }
-    records = list(read_records(Path(__file__).parents[1] / "assets/sample.jsonl"))[::2]
+    """It is far below what the weights reach: it catches broken ones, and is no score."""
+    labels = {label for facts in WRITTEN.values() for _, label, _ in facts}
     score = PRFScore()
-    for record, doc in zip(records, loaded.pipe(record.text for record in records)):
-        texts = [record.text[entity.start : entity.end] for entity in record.entities]
-        gold = {
-            (texts[x.head], names[x.label], texts[x.tail])
-            for x in record.relations
-            if x.label in names
-        }
-        score.score_set({fact for fact in triples(doc) if fact[1] in names.values()}, gold)
-    assert score.fscore > 0.65
+    for doc, facts in zip(loaded.pipe(WRITTEN), WRITTEN.values()):
+        score.score_set({fact for fact in triples(doc) if fact[1] in labels}, set(facts))
+    assert score.precision > 0.65 and score.recall > 0.65
