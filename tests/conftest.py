@@ -3,6 +3,7 @@ import string
 import sys
 
 os.environ["HF_HUB_OFFLINE"] = "1"
+os.environ["OMP_WAIT_POLICY"] = "PASSIVE"  # idle threads must not spin beside another test process
 
 import pytest
 import torch

@@ -1,7 +1,6 @@
 """The component in use."""
 
 import json
-import multiprocessing
 import pickle
 import shutil
 import subprocess
@@ -178,11 +177,6 @@ def test_another_librarys_attribute_is_left_alone(encoder, fitted):
         Doc.remove_extension("theirs")
 
 
-def test_being_installed_takes_no_attribute():
-    code = "import spacy; spacy.blank('en'); assert not spacy.tokens.Doc.has_extension('relations')"
-    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
-
-
 def test_a_library_that_takes_the_attribute_by_force_keeps_it(fitted):
     Doc.set_extension("relations", default=None, force=True)
     try:
@@ -202,23 +196,22 @@ def test_threads_share_a_pipeline(nlp):
 
 WORKERS = """
 import multiprocessing, sys, spacy, torch
-multiprocessing.set_start_method(sys.argv[2])
+spacy.blank("en")
+assert not spacy.tokens.Doc.has_extension("relations"), "being installed takes no attribute"
 torch.set_num_threads(2)
 nlp = spacy.load(sys.argv[1])
 texts = ["Acme of Oslo hired Ada. " * 200] * 4
 def run(**options):
     return [repr(doc._.relations) for doc in nlp.pipe(texts, batch_size=2, **options)]
 alone = run()
-assert "works_for" in alone[0] and run(n_process=2) == alone
+for method in sorted({"fork", "spawn"} & {*multiprocessing.get_all_start_methods()}):
+    multiprocessing.set_start_method(method, force=True)
+    assert "works_for" in alone[0] and run(n_process=2) == alone, method
 """
 
 
-@pytest.mark.parametrize(
-    "method", sorted({"fork", "spawn"} & {*multiprocessing.get_all_start_methods()})
-)
-def test_workers_after_the_parent_has_run_and_with_no_import(trained_dir, method):
-    result = subprocess.run([sys.executable, "-c", WORKERS, trained_dir, method], timeout=200)
-    assert result.returncode == 0
+def test_a_program_that_imports_only_spacy_and_then_starts_workers(trained_dir):
+    subprocess.run([sys.executable, "-c", WORKERS, trained_dir], timeout=200, check=True)
 
 
 def flip_a_weight(path):
