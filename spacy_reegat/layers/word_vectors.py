@@ -40,7 +40,7 @@ class WordVectors:
         ]
         *arrays, backprop = encoder.encode(self.tok2vec, passages, self.is_train)
         tokens, firsts = (xp2torch(array, self.is_train, self.device) for array in arrays)
-        self._backprops.append(lambda: backprop(self._gradient(tokens), self._gradient(firsts)))
+        self._on_backprop(lambda: backprop(self._gradient(tokens), self._gradient(firsts)))
         lengths = np.array([len(passage) for passage in passages])
         starts = np.cumsum(lengths) - lengths
         rows = [w.tokens - w.tokens[0] + start for w, start in zip(windows, starts)]
@@ -53,6 +53,7 @@ class WordVectors:
             _ = self._whole  # a shared encoder's backward pass waits for its last listener
         for backprop in self._backprops:
             backprop()
+        self._backprops.clear()
 
     @cached_property
     def _whole(self) -> tuple[Tensor, dict[int, int]]:
@@ -61,8 +62,13 @@ class WordVectors:
         filled = [ops.asarray(array) for array in arrays if len(array)]
         joined = filled[0] if len(filled) == 1 else ops.xp.concatenate(filled)
         vectors = xp2torch(joined, self.is_train, self.device)
-        self._backprops.append(lambda: backprop(ops.xp.split(self._gradient(vectors), ends[:-1])))
+        self._on_backprop(lambda: backprop(ops.xp.split(self._gradient(vectors), ends[:-1])))
         return vectors, {id(doc): end - len(doc) for doc, end in zip(self.docs, ends)}
+
+    def _on_backprop(self, callback: Callable[[], Any]) -> None:
+        # A callback refers to this object, and that cycle would keep the docs in memory.
+        if self.is_train:
+            self._backprops.append(callback)
 
     def _rows(self, vectors: Tensor, rows: Sequence[Ints]) -> Tensor:
         return vectors.index_select(0, torch.from_numpy(np.concatenate(rows)).to(self.device))
