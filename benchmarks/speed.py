@@ -119,10 +119,10 @@ def details(stock: Language, nlp: Language, sentences: list[Doc]) -> None:
     encoder = next(s.module for s in torch_shims(nlp) if hasattr(s.module, "transformer"))
     inside, pieces, forward = [], [], encoder.forward
 
-    def timed_forward(windows: list, *rest: object) -> Any:
+    def timed_forward(rows: torch.Tensor, *rest: object) -> Any:
         result = []
-        inside.append(seconds(lambda: result.append(forward(windows, *rest))))
-        pieces.append(sum(map(len, windows)))
+        inside.append(seconds(lambda: result.append(forward(rows, *rest))))
+        pieces.append(len(rows))
         return result[0]
 
     encoder.forward = timed_forward

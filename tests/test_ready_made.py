@@ -1,11 +1,14 @@
 """The pipeline that ships in the package. These check behaviour; the model card has the scores."""
 
+import gc
 import pickle
+import weakref
 
 import pytest
 import spacy
 import toy
 from spacy.scorer import PRFScore
+from spacy.training import Example
 from toy import triples
 
 import spacy_reegat
@@ -139,6 +142,32 @@ def test_layout_changes_no_fact(loaded, messy):
         "Ingrid Solheim, a chemist who grew up by the sea, founded Nordvik Energy in 2009."
     )
     assert ("Nordvik Energy", "founded_by", "Ingrid Solheim") in clean and facts(messy) == clean
+
+
+def test_a_dropped_doc_is_freed_at_once(loaded, added):
+    gc.disable()
+    try:
+        assert [weakref.ref(nlp(TEXT))() for nlp in (loaded, added)] == [None, None]
+    finally:
+        gc.enable()
+
+
+def test_a_docs_facts_do_not_depend_on_its_batch(loaded):
+    texts = [TEXT, "It rained.", "", f"{TEXT} She was born in Vigo.", "He left it."]
+    for text, together in zip(texts, loaded.pipe(texts)):
+        alone = loaded(text)
+        assert triples(alone) == triples(together)
+        scores = [[relation.score for relation in doc._.relations] for doc in (alone, together)]
+        assert scores[0] == pytest.approx(scores[1], abs=1e-5)
+
+
+def test_it_can_be_trained_further_and_saved(tmp_path):
+    nlp = spacy_reegat.load()
+    before, optimizer = nlp(TEXT), nlp.resume_training()
+    nlp.update([Example(nlp.make_doc(TEXT), before)], sgd=optimizer)
+    nlp.to_disk(tmp_path)
+    assert abs(nlp(TEXT).tensor - before.tensor).max() > 0.01
+    assert (spacy.load(tmp_path)(TEXT).tensor == nlp(TEXT).tensor).all()
 
 
 def test_a_headline_is_no_part_of_the_first_name(loaded):

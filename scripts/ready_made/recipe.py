@@ -66,7 +66,8 @@ def export(model: Path, sources: Path, output: Path) -> None:
     documents = list(filter(is_dev, read_labelled(read_texts(sources))))
     score = calibrate_new_labels(trained, documents)
     print(f"Held-out labels, at their best threshold: F1 {score:.1%}")
-    settings = {key: trained.config["nlp"][key] for key in ("tokenizer", "batch_size")}
+    # spaCy holds the word vectors of two batches at once, 1.5 KB for each token.
+    settings = {"tokenizer": trained.config["nlp"]["tokenizer"], "batch_size": 32}
     nlp = spacy.blank("en", config={"nlp": settings})
     for name, pipe in trained.pipeline:
         config = dict(trained.config.interpolate()["components"][name])

@@ -79,7 +79,7 @@ def is_narrow(module: nn.Module) -> bool:
 
 def calibrate(transformer: nn.Module, sample: Tensor) -> None:
     """Call it after loading or unpickling, with full windows (windows, length, 2) of any text."""
-    with torch.inference_mode():
+    with torch.no_grad():
         transformer(sample, torch.ones(sample.shape[:2], dtype=torch.bool))
 
 

@@ -22,7 +22,9 @@ class Runs:
 
     def __init__(self, mask: Tensor) -> None:
         real = mask.flatten().nonzero()[:, 0]
-        self.count, self.spare = len(real), spare_rows(len(real))
+        self.count = len(real)
+        # Not for a sample, whose mean they would shift.
+        self.spare = spare_rows(len(real)) if torch.is_inference_mode_enabled() else 0
         self.rows = functional.pad(real, (0, self.spare))
         lengths, windows = mask.sum(1).unique_consecutive(return_counts=True)
         self.shapes = list(zip(windows.tolist(), lengths.tolist()))
