@@ -152,7 +152,9 @@ def test_a_dropped_doc_is_freed_at_once(loaded, added):
         gc.enable()
 
 
-def test_a_docs_facts_do_not_depend_on_its_batch(loaded):
+@pytest.mark.parametrize("group", [8192, 11])
+def test_a_docs_facts_do_not_depend_on_its_batch(loaded, group, monkeypatch):
+    monkeypatch.setattr("spacy_reegat.pipeline.listening._TOKENS_PER_GROUP", group)
     texts = [TEXT, "It rained.", "", f"{TEXT} She was born in Vigo.", "He left it."]
     for text, together in zip(texts, loaded.pipe(texts)):
         alone = loaded(text)

@@ -1,14 +1,32 @@
 """Grouping sequences so that little work goes on padding."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 Ints = NDArray[np.int64]
+Item = TypeVar("Item")
 
 _PADDING_PER_BATCH = 256
 """A further batch costs about as much as this many padded positions."""
+
+
+def in_groups(
+    items: Iterable[Item], size: int, length: Callable[[Any], int] = len
+) -> Iterator[list[Item]]:
+    """Runs of at most `size` in all, or one longer item. spaCy's batcher would put that first."""
+    group: list[Item] = []
+    total = 0
+    for item in items:
+        if group and total + length(item) > size:
+            yield group
+            group, total = [], 0
+        group.append(item)
+        total += length(item)
+    if group:
+        yield group
 
 
 def batch_by_length(lengths: NDArray[np.int64], size: int) -> Iterator[NDArray[np.int64]]:

@@ -9,13 +9,12 @@ import numpy as np
 import torch
 from spacy import registry
 from spacy.tokens import Doc
-from spacy.training.batchers import minibatch_by_words
 from thinc.api import Model, torch2xp, xp2torch
 from thinc.types import Floats2d
 
 from ..doc.sentences import paragraph_bounds, sentence_bounds
 from ..pairs.candidates import Reach
-from .batching import padded_batches
+from .batching import in_groups, padded_batches
 from .encoder_shim import EncoderShim
 from .pieces import Passage
 from .shim import CheckedModel
@@ -103,7 +102,7 @@ def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats
     items = [(p, out) for doc, out in zip(docs, outputs) for p in _passages(model, doc)]
     size = sum(map(len, docs)) if is_train else _TOKENS_PER_GROUP
     backprops = []
-    for group in minibatch_by_words(items, size, get_length=lambda item: len(item[0])):
+    for group in in_groups(items, size, lambda item: len(item[0])):
         words, _, backprop_words = encode(model, [passage for passage, _ in group], is_train)
         backprops += [backprop_words] if is_train else []
         for passage, output in group:

@@ -11,11 +11,11 @@ from spacy.pipeline import Tok2Vec, TrainablePipe
 from spacy.pipeline.tok2vec import Tok2VecListener
 from spacy.tokens import Doc
 from spacy.training import Example, validate_examples
-from spacy.training.batchers import minibatch_by_words
 from thinc.api import Adam, Model, Optimizer, set_dropout_rate
 from torch import Tensor
 
 from ..layers import encoder
+from ..layers.batching import in_groups
 from ..layers.word_vectors import WordVectors
 
 _TOKENS_PER_GROUP = 8192
@@ -86,7 +86,7 @@ class ListeningPipe(TrainablePipe):
     def map_docs(self, read: Callable[[WordVectors], list[Any]], docs: list[Doc]) -> list[Any]:
         """The results of `read` for a few docs at a time."""
         results = []
-        for group in minibatch_by_words(docs, _TOKENS_PER_GROUP):
+        for group in in_groups(docs, _TOKENS_PER_GROUP):
             with self._own_tensors(group):
                 results += read(self.model.predict(group))
         return results

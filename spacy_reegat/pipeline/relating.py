@@ -8,10 +8,10 @@ from typing import Literal, NamedTuple
 import numpy as np
 import torch
 from spacy.tokens import Span
-from spacy.training.batchers import minibatch_by_words
 from thinc.api import Model
 
 from ..doc.relation import Relation
+from ..layers.batching import in_groups
 from ..layers.relation_model import get_references, get_shim
 from ..layers.word_vectors import WordVectors
 from ..nn.loss import probabilities
@@ -93,7 +93,7 @@ class Relater:
         """Some windows at a time, so that a long doc takes little memory."""
         shim = get_shim(self.model)
         trained = shim.cfg["labels"]
-        for part in minibatch_by_words(windows, _WORDS_PER_PART):
+        for part in in_groups(windows, _WORDS_PER_PART):
             logits = shim.score(vectors, part, self.texts)
             own = probabilities(logits[:, :trained], binary=self.binary)
             joined = torch.cat([own, (logits[:, trained:] + self.text_offset).sigmoid()], dim=1)
