@@ -1,3 +1,4 @@
+import gc
 import os
 import string
 import sys
@@ -109,6 +110,7 @@ def reegat(monkeypatch, capsys):
         monkeypatch.setattr(sys, "argv", ["reegat", *map(str, arguments)])
         with pytest.raises(SystemExit) as stop:
             main()
+        gc.unfreeze()
         assert bool(stop.value.code) == fails, stop.value.code
         return "".join(capsys.readouterr()) + str(stop.value.code or "")
 

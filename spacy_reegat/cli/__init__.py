@@ -1,5 +1,6 @@
 """The `reegat` command. Each subcommand only parses its arguments and calls the library."""
 
+import gc
 import sys
 import warnings
 from typing import Any
@@ -28,6 +29,7 @@ app.command()(quantize)
 
 
 def main() -> None:
+    gc.freeze()  # else each full collection, and the exit, walks all that torch and spaCy imported
     run_app(app)
 
 
