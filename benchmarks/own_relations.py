@@ -1,9 +1,11 @@
 """Measure how a pipeline takes new relations: by name, from a few examples, and beside its own.
 
-Each result is kept in `--work` with the model's digest, so a stopped run goes on where it was.
+A run of every measure with the default settings writes the table of docs/own-relations.md. Each
+result is kept in `--work` with the model's digest, so a stopped run goes on where it was.
 """
 
 import argparse
+import math
 import random
 import statistics
 import sys
@@ -15,7 +17,7 @@ from pathlib import Path
 
 import spacy
 import srsly
-from docs_table import markdown
+from docs_table import markdown, write_table
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
@@ -27,34 +29,34 @@ from scripts.ready_made.open_labels import wikidata_descriptions
 from scripts.ready_made.texts import read_texts
 from spacy_reegat.data import Record, read_records
 from spacy_reegat.evaluation.evaluate import evaluate
+from spacy_reegat.layers import shipped
 from spacy_reegat.output import write
 from spacy_reegat.output.files import staged
 from spacy_reegat.pipeline.saving import digest, load_pipeline
 from spacy_reegat.training.config import Options
 from spacy_reegat.training.train import train
 
-CONLL04 = {
-    "Kill": {"description": "the head killed the tail", "head": "PER", "tail": "PER"},
-    "Live_In": {"description": "the head lives in the tail", "head": "PER", "tail": "LOC"},
-    "Located_In": {"description": "the head is a place in the tail", "head": "LOC", "tail": "LOC"},
-    "OrgBased_In": {"description": "the head is based in the tail", "head": "ORG", "tail": "LOC"},
-    "Work_For": {"description": "the head works for the tail", "head": "PER", "tail": "ORG"},
-}
+CONLL04 = srsly.read_yaml(Path(__file__).with_name("conll04_schema.yml"))
 CONLL04_TYPES = {"Peop": "PER", "Org": "ORG", "Loc": "LOC", "Other": "MISC"}
 ADDED = "Kill"
+TITLES = {"conll04": "CoNLL04", "scierc": "SciERC"}
 
 
 class Bench:
     """Each public method takes a seed, and gives some named figures."""
 
     def __init__(self, arguments: argparse.Namespace) -> None:
-        self.arguments, self.model, self.split = arguments, arguments.model, arguments.split
-        settings = digest(load_pipeline(self.model)), arguments.limit, arguments.epochs
+        self.arguments, self.split = arguments, arguments.split
+        settings = digest(load_pipeline(shipped.NAME)), arguments.limit, arguments.epochs
+        settings += arguments.sentences, arguments.encoder
         self.work = arguments.work / f"{self.split}-{zlib.crc32(repr(settings).encode()):08x}"
 
     def by_name(self, seed: int) -> dict[str, float]:
-        nlp = self._load(CONLL04)
-        return {"CoNLL04 from a schema, F1": _untyped_f1(nlp, self._scored("conll04"))}
+        nlp, records = self._load(CONLL04), self._scored("conll04")
+        return {
+            "CoNLL04 from a schema, F1": _untyped_f1(nlp, records),
+            "CoNLL04 from a schema, F1, overlapping entities count": _overlap_f1(nlp, records),
+        }
 
     def five_examples(self, seed: int) -> dict[str, float]:
         names = UNSEEN if self.split == "test" else HELD_OUT
@@ -65,7 +67,7 @@ class Bench:
         texts, known = {record.text for record in examples}, wikidata_descriptions(self._root)
         schema = {name: known[name] for name in names}
         nlp, seconds = self._train(
-            f"five-{seed}", examples, seed, schema, start=self.model, ner=False, negatives=False
+            f"five-{seed}", examples, seed, schema, start=shipped.NAME, ner=False, negatives=False
         )
         pipe = nlp.get_pipe("reegat_rel")
         pipe.threshold, pipe.references, pipe.overrides["mutual"] = 0.0, "off", True
@@ -74,17 +76,11 @@ class Bench:
         f1 = 100 * measures.best_label_f1(nlp, others)
         return {f"{title}, macro-F1": f1, f"{title}, CPU seconds": seconds}
 
-    def news_default(self, seed: int) -> dict[str, float]:
-        return self._hundred("conll04", None, seed)
+    def news(self, seed: int) -> dict[str, float]:
+        return self._by_default("conll04", seed)
 
-    def news_from(self, seed: int) -> dict[str, float]:
-        return self._hundred("conll04", self.model, seed)
-
-    def science_default(self, seed: int) -> dict[str, float]:
-        return self._hundred("scierc", None, seed)
-
-    def science_from(self, seed: int) -> dict[str, float]:
-        return self._hundred("scierc", self.model, seed)
+    def science(self, seed: int) -> dict[str, float]:
+        return self._by_default("scierc", seed)
 
     def added_label(self, seed: int) -> dict[str, float]:
         """The old labels are always scored on the dev articles."""
@@ -92,7 +88,7 @@ class Bench:
         examples = random.Random(seed).sample(pool, 30)[: self.arguments.limit]
         schema = {ADDED: CONLL04[ADDED]}
         nlp, _ = self._train(
-            f"added-{seed}", examples, seed, schema, start=self.model, keep_labels=True
+            f"added-{seed}", examples, seed, schema, start=shipped.NAME, keep_labels=True
         )
         scored = list(map(_only_added, self._scored("conll04")))
         return {
@@ -103,25 +99,30 @@ class Bench:
         }
 
     def speed(self, seed: int) -> dict[str, float]:
-        known, seconds = wikidata_descriptions(self._root), []
+        """The first pass over the texts compiles kernels, so the better of two counts."""
+        known, seconds = wikidata_descriptions(self._root), {20: math.inf, 200: math.inf}
         names = random.Random(seed).sample(sorted(n for n in known if known[n]["description"]), 200)
-        texts = [article["text"] for article in self._articles]
-        for count in (20, 200):
-            nlp = self._load({name: known[name] for name in names[:count]})
-            nlp(texts[0])
+        pipelines = {n: self._load({name: known[name] for name in names[:n]}) for n in seconds}
+        for count, nlp in [*pipelines.items()] * 2:
             start = time.process_time()
-            list(nlp.pipe(texts))
-            seconds.append(time.process_time() - start)
-        return {"Speed with 200 new labels, % of that with 20": 100 * seconds[0] / seconds[1]}
+            list(nlp.pipe(article["text"] for article in self._articles))
+            seconds[count] = min(seconds[count], time.process_time() - start)
+        return {"Speed with 200 new labels, % of that with 20": 100 * seconds[20] / seconds[200]}
 
-    def _hundred(self, corpus: str, start: str | None, seed: int) -> dict[str, float]:
-        """The dev set is cut from the 100 sentences, as it is for a user who gives none."""
-        records = random.Random(seed).sample(self._corpus(corpus, "train"), 100)
-        name = f"{corpus}-{'from' if start else 'default'}-{seed}"
-        nlp, _ = self._train(name, records[: self.arguments.limit], seed, start=start)
-        scores = evaluate(nlp, self._scored(corpus))["end_to_end"]
-        how = "`--from`" if start else "default settings"
-        return {f"{corpus}, 100 sentences, {how}, F1": 100 * scores["rel_micro_f"]}
+    def _by_default(self, corpus: str, seed: int) -> dict[str, float]:
+        """The run's dev set is cut from the sentences, as it is for a user who gives none."""
+        count, encoder = self.arguments.sentences, self.arguments.encoder
+        records = random.Random(seed).sample(self._corpus(corpus, "train"), count)
+        nlp, _ = self._train(
+            f"{corpus}-{seed}", records[: self.arguments.limit], seed, encoder=encoder
+        )
+        figures = {}
+        for split in dict.fromkeys(["dev", self.split]):
+            scores = evaluate(nlp, self._scored(corpus, split))["end_to_end"]
+            title = f"{TITLES[corpus]} {split} from {count} sentences, F1"
+            figures[title] = 100 * scores["rel_micro_f"]
+            figures[f"{title}, types ignored"] = 100 * scores["rel_untyped"]["f"]
+        return figures
 
     def _train(
         self, name: str, records: list[Record], seed: int, schema: dict | None = None, **settings
@@ -138,7 +139,7 @@ class Bench:
         return spacy.load(best), time.process_time() - start
 
     def _load(self, schema: dict | None) -> spacy.Language:
-        nlp = load_pipeline(self.model)
+        nlp = load_pipeline(shipped.NAME)
         nlp.get_pipe("reegat_rel").schema = schema
         return nlp
 
@@ -147,8 +148,8 @@ class Bench:
             prepare_corpus(name, source=self.arguments.source)
         return list(read_records(path))
 
-    def _scored(self, name: str) -> list[Record]:
-        return self._corpus(name, self.split)[: self.arguments.limit]
+    def _scored(self, name: str, split: str | None = None) -> list[Record]:
+        return self._corpus(name, split or self.split)[: self.arguments.limit]
 
     def _wiki80(self, file: str, names: list[str]) -> list[Record]:
         records = public.wiki80(self._root / "wiki80" / file)
@@ -177,21 +178,30 @@ def _untyped_f1(nlp: spacy.Language, records: list[Record]) -> float:
     return 100 * evaluate(nlp, records)["end_to_end"]["rel_untyped"]["f"]
 
 
+def _overlap_f1(nlp: spacy.Language, records: list[Record]) -> float:
+    """CoNLL04's names take in titles and full stops, which no schema can say."""
+    labels = list(CONLL04)
+    return (
+        100 * measures.knowledgenet(nlp, [replace(r, judged_labels=labels) for r in records]).fscore
+    )
+
+
 def main() -> None:
     names = [name for name in vars(Bench) if not name.startswith("_")]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("split", nargs="?", choices=["dev", "test"], default="dev")
     parser.add_argument("--only", nargs="+", choices=names, default=names)
-    parser.add_argument("--model", default="ready-made")
     parser.add_argument("--source", default="", help="a folder that holds the public files")
     parser.add_argument("--work", type=Path, default=Path("training/own-relations"))
     parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--sentences", type=int, default=100, help="for news and science")
+    parser.add_argument("--encoder", help="for news and science, in place of the default start")
     parser.add_argument("--epochs", type=int, help="in place of the fitted number")
     parser.add_argument("--limit", type=int, help="use this many texts at most, to try the script")
     arguments = parser.parse_args()
     bench, figures = Bench(arguments), {}
     for name in arguments.only:
-        for seed in range(1 if name == "by_name" else arguments.seeds):
+        for seed in range(1 if name in ("by_name", "speed") else arguments.seeds):
             if not (path := bench.work / f"{name}-{seed}.json").exists():
                 result = getattr(bench, name)(seed)
                 with staged(path, overwrite=False) as draft:
@@ -202,7 +212,12 @@ def main() -> None:
         [title, f"{statistics.mean(values):.1f}", ", ".join(f"{value:.1f}" for value in values)]
         for title, values in figures.items()
     ]
-    print(markdown([f"On {arguments.split} data", "Mean", "Each seed"], rows))
+    header = [f"On {arguments.split} data", "Mean", "Each seed"]
+    settings = "only", "sentences", "encoder", "epochs", "limit"
+    if all(getattr(arguments, name) == parser.get_default(name) for name in settings):
+        write_table("own-relations.md", "measures", header, rows)
+    else:
+        print(markdown(header, rows))
 
 
 if __name__ == "__main__":

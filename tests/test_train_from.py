@@ -4,7 +4,7 @@ import random
 import shutil
 from dataclasses import replace
 from functools import partial
-from itertools import product
+from itertools import pairwise, product
 from pathlib import Path
 
 import pytest
@@ -17,12 +17,17 @@ from toy import triples
 from spacy_reegat.data import Entity
 from spacy_reegat.output import write
 from spacy_reegat.training.config import Options
+from spacy_reegat.training.start.choice import prefers_ready_made
+from spacy_reegat.training.start.run import Start
+from spacy_reegat.training.start.source import Source
+from spacy_reegat.training.swaps import NameSwapper
 from spacy_reegat.training.train import train
 from spacy_reegat.training.trust import caution, f1_interval
 
 STORED = Path(__file__).parent / "stored/v1"
 PAIRS = list(product(toy.NAMES[:3], toy.NAMES[3:6]))
 FOES = [toy.record(f"{a} sued {b} in Oslo.", (0, "foe", 1)) for a, b in PAIRS[::2]]
+ODD_TYPES = {"PER": "Gene", "ORG": "Drug"}
 HIRED = "Globex of Lima hired Bob."
 BY_PRONOUN = "Cleo is in. Globex is in. He joined the firm."
 
@@ -69,7 +74,10 @@ def renamed(records, labels=None, types=None):
     ]
 
 
-def test_before_any_step_labels_work_by_name_by_like_and_by_text(go_on, complete_dir, capsys):
+def test_before_any_step_labels_work_by_name_by_like_and_by_text(
+    go_on, complete_dir, capsys, monkeypatch
+):
+    monkeypatch.setattr("spacy_reegat.training.start.weights.fit_to_data", lambda *_: None)
     records = renamed(toy.corpus(), {"works_for": "staff", "based_in": "Based In"}, {"PER": "Peop"})
     records.append(toy.record("Acme sued Bob.", (0, "sued", 1)))
     nlp = go_on(
@@ -79,7 +87,8 @@ def test_before_any_step_labels_work_by_name_by_like_and_by_text(go_on, complete
     assert nlp.get_pipe("ner").labels == ("LOC", "ORG", "Peop")
     assert triples(nlp(HIRED)) == [("Globex", "Based In", "Lima"), ("Bob", "staff", "Globex")]
     assert triples(nlp("Ada sued Acme in Oslo.")) == [("Ada", "sued", "Acme")]
-    assert [span.id_ for span in nlp(BY_PRONOUN).spans["references"]] == ["Cleo", "Globex"]
+    doc = nlp(BY_PRONOUN)
+    assert [span.id_ for span in doc.spans["references"]] == ["Cleo", "Globex"]
     printed = capsys.readouterr().out
     assert "'staff' starts from 'works_for'" in printed and "'sued' starts from its text" in printed
 
@@ -133,6 +142,66 @@ def test_without_ner_the_encoder_moves_into_the_pipe(go_on, complete_dir):
 def test_encoder_ready_made_is_from_ready_made(go_on, complete_dir, monkeypatch):
     monkeypatch.setattr("spacy_reegat.pipeline.ready_made.PATH", complete_dir)
     assert len(triples(go_on(None, toy.corpus(), encoder="ready-made")(HIRED))) == 2
+
+
+def test_little_english_data_starts_from_the_ready_made_weights_but_gains_no_references(
+    go_on, complete_dir, monkeypatch, capsys
+):
+    monkeypatch.setattr("spacy_reegat.pipeline.ready_made.PATH", complete_dir)
+    nlp = go_on(None, renamed(toy.corpus(), {"works_for": "R1", "based_in": "R2"}))
+    assert "Starting from the ready-made weights" in capsys.readouterr().out
+    # No step has changed a weight, and these names say nothing: the rows were fitted to the data.
+    assert triples(nlp(HIRED)) == [("Globex", "R2", "Lima"), ("Bob", "R1", "Globex")]
+    assert "references" not in nlp(BY_PRONOUN).spans
+    assert nlp.get_pipe("ner").threshold == 0.2
+
+
+@pytest.mark.parametrize(("types", "epochs"), [({"PER": "Person"}, 12), (ODD_TYPES, 40)])
+def test_new_kinds_of_entity_get_the_longer_run(complete_dir, monkeypatch, types, epochs):
+    monkeypatch.setattr("spacy_reegat.pipeline.ready_made.PATH", complete_dir)
+    start = Start(Source(Options()), renamed(toy.corpus(), types=types), [], words=200)
+    assert start.most_epochs == epochs
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"encoder": "roberta-base"},
+        {"lang": "de"},
+        {"architecture": "hagcn"},
+        {"config": Path("my.cfg")},
+        {"overrides": {"components.reegat_rel.model.mark_entities": True}},
+        {"overrides": {"nlp.lang": "de"}},
+    ],
+)
+def test_a_model_that_the_options_shape_and_much_data_get_the_plain_start(options):
+    usual = Options(ner=False, overrides={"components.reegat_rel.max_sentence_gap": 1})
+    assert prefers_ready_made(usual, 20_000) and not prefers_ready_made(usual, 20_001)
+    assert not prefers_ready_made(Options(**options), 100)
+
+
+def test_swapped_names_keep_their_types_and_all_else_stays():
+    records = toy.corpus()
+    odd = toy.record("Ada sued Acme in Oslo.", (0, "foe", 1))
+    odd.entities[0] = replace(odd.entities[0], label="ENTITY")
+    odd.entities.append(Entity(9, 21, "ORG"))
+    swap, changed = NameSwapper(records), 0
+    random.seed(0)
+    for old in records * 3:
+        new = swap(old)
+        changed += new.text != old.text
+        assert new.relations == old.relations and swap(odd) is odd
+        assert all(new.text[e.start : e.end] in swap.names[e.label] for e in new.entities)
+        for before, after in zip(pairwise(old.entities), pairwise(new.entities)):
+            between = (r.text[a.end : b.start] for r, (a, b) in ((old, before), (new, after)))
+            assert len(set(between)) == 1
+    assert changed > len(records)
+
+
+def test_a_dev_set_too_small_to_choose_scores_only_the_last_step(complete_dir, toy_file, tmp_path):
+    best = train(toy_file, tmp_path, options=Options(start=str(complete_dir), epochs=2))
+    training = spacy.util.load_config(best / "config.cfg")["training"]
+    assert training["eval_frequency"] == training["max_steps"] > 1
 
 
 def test_new_labels_start_without_the_pretrained_encoder(go_on, complete_dir, tmp_path):

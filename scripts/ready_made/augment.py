@@ -2,13 +2,12 @@
 
 import random
 import re
-from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import accumulate
 
 from spacy_reegat.data import Record
+from spacy_reegat.training.swaps import edit_text
 
 _SWAP_SHARE = 0.5
 _EMOJI_SHARE = 0.02
@@ -51,10 +50,10 @@ class Augmenter:
                 (*m.span(), new[m[0]]) for m in _NAME_WORD.finditer(record.text) if m[0] in new
             ]
         if record.sentences and rng.random() < _EMOJI_SHARE:
-            record = _edit(record, edits)
+            record = edit_text(record, edits)
             edits = [(end, end, f" {rng.choice(_EMOJI)}") for _, end in record.sentences or ()]
-            return _edit(record, edits, after=True)
-        record = _edit(record, edits)
+            return edit_text(record, edits, after=True)
+        record = edit_text(record, edits)
         (case,) = rng.choices(list(_CASES), list(_CASES.values()))
         recased = _WORD.sub(lambda word: case(word[0]), record.text)
         return replace(record, text=recased) if len(recased) == len(record.text) else record
@@ -70,23 +69,3 @@ class Augmenter:
                         is_last = entity.label == "PER" and index == len(words) - 1
                         if entity.label == "PER" or index == 0:
                             yield word, "surname" if is_last else kind
-
-
-def _edit(record: Record, edits: list[tuple[int, int, str]], *, after: bool = False) -> Record:
-    """Replace sorted ranges. With `after`, an insertion at an entity's end stays outside it."""
-    ends = [end for _, end, _ in edits]
-    shifts = [0, *accumulate(len(new) - (end - start) for start, end, new in edits)]
-
-    def moved(offset: int) -> int:
-        return offset + shifts[bisect_right(ends, offset)]
-
-    kept = zip([0, *ends], [*(start for start, _, _ in edits), None], [*(e[2] for e in edits), ""])
-    return replace(
-        record,
-        text="".join(record.text[start:end] + new for start, end, new in kept),
-        entities=[
-            replace(e, start=moved(e.start), end=moved(e.end - after) + after)
-            for e in record.entities
-        ],
-        sentences=record.sentences and [(moved(s), moved(e)) for s, e in record.sentences],
-    )

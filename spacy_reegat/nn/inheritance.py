@@ -13,6 +13,9 @@ from .network import RelationNetwork
 TYPE_ROWS = "head.features.type_embedding.weight"
 
 _RIDGE = 0.2
+_ITERATIONS = 50
+_BIAS_INPUT = 20.0
+"""Large, so that the prior hardly holds the bias."""
 
 
 def label_rows(network: RelationNetwork) -> list[str]:
@@ -56,6 +59,28 @@ def fit_rows(output: nn.Linear, hidden: Tensor, errors: Tensor, weights: Tensor)
     with torch.no_grad():
         output.weight.add_(change[:-1].T)
         output.bias.add_(change[-1])
+
+
+def learn_rows(
+    output: nn.Linear, hidden: Tensor, loss: Callable[[Tensor], Tensor], spread: float
+) -> None:
+    """Change the layer so as to lower `loss`, which takes the growth of its outputs for `hidden`.
+    A weight's change has a normal prior with the standard deviation `spread`.
+    """
+    inputs = nn.functional.pad(hidden.float(), (0, 1), value=_BIAS_INPUT)
+    change = inputs.new_zeros(output.out_features, inputs.shape[1], requires_grad=True)
+    solver = torch.optim.LBFGS([change], max_iter=_ITERATIONS, line_search_fn="strong_wolfe")
+
+    def total() -> Tensor:
+        solver.zero_grad()
+        value = loss(inputs @ change.T) + (change / spread).square().sum() / 2
+        value.backward()
+        return value.detach()
+
+    solver.step(total)
+    with torch.no_grad():
+        output.weight.add_(change[:, :-1])
+        output.bias.add_(change[:, -1] * _BIAS_INPUT)
 
 
 @contextmanager

@@ -13,7 +13,8 @@ from thinc.api import Config
 from ..gold import SPANS_KEY
 from ..layers import shipped
 
-_EVALUATIONS = 6
+EVALUATIONS = 6
+MOST_EPOCHS = 60
 _MIN_BATCHES = 12
 
 
@@ -77,7 +78,14 @@ def make_config(options: Options, *, nested: bool) -> Config:
     return config
 
 
-def fit_schedule(config: Config, *, words: int, epochs: int | None, most: int = 60) -> None:
+def fit_schedule(
+    config: Config,
+    *,
+    words: int,
+    epochs: int | None,
+    most: int = MOST_EPOCHS,
+    evaluations: int = EVALUATIONS,
+) -> None:
     """Little data gets many epochs and much data few, so the time grows with its square root.
 
     Very little data also gets smaller batches, as a new layer needs several hundred steps.
@@ -87,8 +95,8 @@ def fit_schedule(config: Config, *, words: int, epochs: int | None, most: int = 
     if "words" in training.get("batcher", {}):
         batch = training["batcher"]["words"] = min(batch, max(words // _MIN_BATCHES, 64))
     steps = (epochs or min(max(round(3000 / math.sqrt(words)), 3), most)) * max(words / batch, 1)
-    training["eval_frequency"] = math.ceil(steps / _EVALUATIONS)
-    training["max_steps"] = training["eval_frequency"] * _EVALUATIONS
+    training["eval_frequency"] = math.ceil(steps / evaluations)
+    training["max_steps"] = training["eval_frequency"] * evaluations
 
 
 def apply_overrides(config: Config, overrides: Mapping[str, Any]) -> Config:
@@ -105,7 +113,7 @@ def apply_overrides(config: Config, overrides: Mapping[str, Any]) -> Config:
     steps = config["training"].get("max_steps")
     is_refitted = "training.max_steps" in overrides and "training.eval_frequency" not in overrides
     if is_refitted and isinstance(steps, int) and steps > 0:
-        config["training"]["eval_frequency"] = math.ceil(steps / _EVALUATIONS)
+        config["training"]["eval_frequency"] = math.ceil(steps / EVALUATIONS)
     if isinstance(schedule, dict) and "warmup_steps" in schedule and isinstance(steps, int):
         for setting, value in (("warmup_steps", steps // 10), ("total_steps", steps + 1)):
             if f"training.optimizer.learn_rate.{setting}" not in overrides:

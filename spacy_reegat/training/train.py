@@ -20,7 +20,15 @@ from ..evaluation.threshold import pick_threshold
 from ..output import write
 from ..output.files import locked, staged
 from ..pipeline.gpu import use_gpu
-from .config import Options, apply_overrides, fit_schedule, language, make_config
+from .config import (
+    EVALUATIONS,
+    MOST_EPOCHS,
+    Options,
+    apply_overrides,
+    fit_schedule,
+    language,
+    make_config,
+)
 from .datasets import (
     count_words,
     has_overlaps,
@@ -30,9 +38,10 @@ from .datasets import (
 )
 from .folder import META_KEY, RunFolder
 from .loop import Corpus, initialize, run_loop
+from .start.choice import prefers_ready_made, with_start
 from .start.run import Start
-from .start.source import Source, with_start
-from .trust import caution, count_relations
+from .start.source import Source
+from .trust import can_choose, caution, count_relations
 
 _Sets = dict[str, list[Record]]
 
@@ -63,10 +72,13 @@ def train(
         train_path, dev_path, blank, negatives=options.negatives, **reading
     )
     dev_relations = None if dev_set == train_set else count_relations(dev_set)
-    start = Start(source, train_set, dev_set) if source else None
+    if prefers_ready_made(options, words := count_words(train_set, blank)):
+        print("Starting from the ready-made weights, as the data is small. --encoder overrides it.")
+        source = Source(options)
+    start = Start(source, train_set, dev_set, words) if source else None
     sets = {"train": train_set, "dev": dev_set}
     del train_set, dev_set
-    config = _configure(sets, blank, options, source)
+    config = _configure(sets, blank, options, start, dev_relations)
     settings = [config.to_str(interpolate=False), str(options.tune_threshold)]
     digests = {
         "data": _digest(
@@ -90,17 +102,21 @@ def train(
     return output / DIR_MODEL_BEST
 
 
-def _configure(sets: _Sets, blank: Language, options: Options, source: Source | None) -> Config:
+def _configure(
+    sets: _Sets, blank: Language, options: Options, start: Start | None, dev_relations: int | None
+) -> Config:
     train_set, dev_set = sets["train"], sets["dev"]
-    if source:
-        config = source.make_config(train_set)
+    most, evaluations = MOST_EPOCHS, EVALUATIONS
+    if start:
+        config = start.make_config(train_set)
+        most, evaluations = start.most_epochs, EVALUATIONS if can_choose(dev_relations) else 1
     else:
         config = make_config(options, nested=has_overlaps(train_set))
     for corpus in config["corpora"].values():
         if corpus.get("@readers") == "spacy-reegat.Corpus.v1":
             corpus["quiet"] = True  # the summary of the user's own files is already printed
     words = count_words(train_set, blank)
-    fit_schedule(config, words=words, epochs=options.epochs, most=20 if options.keep_labels else 60)
+    fit_schedule(config, words=words, epochs=options.epochs, most=most, evaluations=evaluations)
     config = apply_overrides(config, options.overrides)
     print(f"Training on {len(train_set):,} docs ({words:,} words), with {len(dev_set):,} for dev.")
     return config

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from ..data import Record
 
 _ENOUGH_RELATIONS = 100
+_ENOUGH_TO_CHOOSE = 30
 _Z = 1.96
 
 
@@ -19,6 +20,11 @@ def count_relations(records: Sequence[Record]) -> int:
             for ends in [(r.entities[link.head], r.entities[link.tail])]
         }
     )
+
+
+def can_choose(relations: int | None) -> bool:
+    """With fewer, chance would often prefer a half-trained model to the last."""
+    return relations is not None and relations >= _ENOUGH_TO_CHOOSE
 
 
 def f1_interval(precision: float, recall: float, relations: int) -> tuple[float, float]:
@@ -44,7 +50,6 @@ def caution(performance: Mapping[str, float], relations: int | None) -> str | No
     return (
         f"The dev set is too small to trust: it has {relations} different "
         f"relation{'s' * (relations != 1)}, so its F1 of {100 * f1:.0f} could be {100 * low:.0f} "
-        f"to {100 * high:.0f} (95% interval). It also chose the model, so expect less on new "
-        f"text. For a score to rely on, run reegat evaluate on {_ENOUGH_RELATIONS} relations or "
-        "more from other documents."
+        f"to {100 * high:.0f} (95% interval). New text usually scores lower. For a score to rely "
+        f"on, run reegat evaluate on {_ENOUGH_RELATIONS} relations or more from other documents."
     )

@@ -14,7 +14,6 @@ from ...data.tokens import tokenize
 from ...doc.kinds import kind_of
 from ...doc.relation import REFERENCE
 from ...gold import offsets
-from ...layers.relation_model import get_references
 from ...pipeline.components import relation_pipes
 from ..split import labels_of
 from .source import Source
@@ -56,7 +55,7 @@ def rehearsal_records(source: Source, train: Sequence[Record]) -> list[Record]:
     if source.keep:
         records = _earlier(source, max(len(train), _LEAST_EARLIER)) + _samples(source)
         judged = None if types <= {*source.types, REFERENCE} else source.types
-    elif get_references(source.pipe.model) and _finds_by_spans(source):
+    elif source.references and _finds_by_spans(source):
         records, judged = _samples(source)[: max(len(train) // 4, _LEAST_SAMPLES)], []
     else:
         return []

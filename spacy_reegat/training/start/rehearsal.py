@@ -49,7 +49,7 @@ class Rehearsal:
         docs = [mentions_of(doc, golds[id(doc)]) for doc in old.docs]
         loss: Any = 0
         if references := get_references(self.pipe.model):
-            teacher = get_references(self.source.pipe.model)
+            teacher = self.source.references
             is_open = [bool(teacher) and not golds[id(m.doc)].judges_references for m in docs]
             if teacher and (unjudged := [m for m, wanted in zip(docs, is_open) if wanted]):
                 found = teacher.find(old, unjudged)

@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any, cast
 
 from spacy.language import Language
@@ -15,6 +14,7 @@ from ...data import Record
 from ...doc.relation import REFERENCE
 from ...gold import SPANS_KEY
 from ...layers import encoder, shipped
+from ...layers.relation_model import get_references
 from ...layers.word_vectors import WordVectors
 from ...pipeline.components import entity_finders
 from ...pipeline.quantize import torch_shims
@@ -29,23 +29,16 @@ _KEEPING_RATE = 2e-4
 _FROM_DATA = ("max_sentence_gap", "max_distance", "multi_label", "mutual")
 
 
-def with_start(options: Options) -> Options:
-    """`--encoder ready-made` is `--from ready-made`, unless other options shape the model."""
-    is_plain = options.architecture == "reegat" and options.lang in (None, "en")
-    if options.encoder == shipped.NAME and is_plain and not (options.config or options.start):
-        return replace(options, encoder=None, start=shipped.NAME)
-    if options.start is None and (options.keep_labels or options.schema):
-        raise ValueError("--keep-labels and --schema need --from MODEL, such as --from ready-made.")
-    if options.start and (options.encoder or options.architecture != "reegat"):
-        raise ValueError("With --from, the encoder and the architecture are those of that model.")
-    return options
-
-
 class Source:
-    """`pipe` is its relation pipe, and `finders` name its components that find entities."""
+    """`pipe` is its relation pipe, and `finders` name its components that find entities.
+
+    With no `--from` it is the ready-made pipeline, and lends only weights: the new model then does
+    what its data shows, as one from a plain encoder would, so it has no `references` of the source.
+    """
 
     def __init__(self, options: Options) -> None:
-        self.options, self.name, self.keep = options, str(options.start), options.keep_labels
+        self.options, self.keep = options, options.keep_labels
+        self.name = str(options.start or shipped.NAME)
         self.schema = read_schema(options.schema) if options.schema else {}
         try:
             self.nlp = nlp = load_pipeline(self.name)
@@ -63,6 +56,7 @@ class Source:
             raise ValueError(f"{self.name} is for '{nlp.lang}', so --lang cannot name another.")
         self.pipe = cast(Any, nlp.get_pipe(PIPE))
         self.pipe.require_weights()
+        self.references = get_references(self.pipe.model) if options.start else None
         self.finders = [name for name in entity_finders(nlp) if name in nlp.pipe_names]
 
     @property
@@ -131,6 +125,8 @@ class Source:
         for name in _FROM_DATA:
             settings[name] = self.pipe.setting(name) if self.keep else None
         del settings["threshold"]
+        if not self.options.start:  # the ready-made model ignores types, to suit any NER
+            settings["model"]["entity_types"] = True
         if self.keep:
             settings.update(threshold=self.pipe.threshold, binary_loss=self.pipe.cfg["binary"])
 

@@ -11,23 +11,17 @@ from thinc.api import Model
 from torch import Tensor
 
 from ...doc.kinds import kind_of
-from ...gold import Gold
 from ...layers import encoder
 from ...layers.relation_model import get_references
-from ...layers.word_vectors import WordVectors
 from ...nn.heads import PairAwareEntityHead
-from ...nn.inheritance import TYPE_ROWS, fit_rows, giving_hidden, inherit, label_rows
+from ...nn.inheritance import TYPE_ROWS, inherit, label_rows
 from ...pipeline.entities import EntityFinder
 from ...pipeline.listening import ListeningPipe
 from .labels import LabelPlan
-from .rehearsal import mentions_of, source_logits, windows_of
-from .source import PIPE, read_docs
+from .outputs import fit_to_data, imitate
+from .source import PIPE
 
 Examples = Callable[[], Iterable[Example]]
-
-_FITTED_WORDS = 20_000
-_RELATED_WEIGHT = 20.0
-"""Related pairs are few, and would otherwise be fitted worst."""
 
 
 def start_pipeline(nlp: Any, plan: LabelPlan, types: list[str], get_examples: Examples) -> None:
@@ -68,11 +62,14 @@ def _start_relations(nlp: Language, plan: LabelPlan, get_examples: Examples) -> 
         pipe.cfg |= {"descriptions": plan.descriptions, "text_labels": []}
     pipe.cfg |= {key: old.cfg[key] for key in ("text_encoder", "text_offset") if key in old.cfg}
     _start_network(shim, plan)
-    if get_references(old.model) and not shim.settings["mark_entities"]:
+    wants_references = source.references or get_references(pipe.model)
+    if wants_references and get_references(old.model) and not shim.settings["mark_entities"]:
         for own, theirs in zip(pipe.model.shims[1:], old.model.shims[1:]):
             own.from_bytes(theirs.to_bytes())
     if isinstance(shim.module.head, PairAwareEntityHead):
-        _imitate(nlp, plan, get_examples())
+        imitate(nlp, plan, get_examples())
+        if not source.keep:
+            fit_to_data(nlp, plan, get_examples())
 
 
 def _start_network(shim: Any, plan: LabelPlan) -> None:
@@ -93,36 +90,6 @@ def _start_network(shim: Any, plan: LabelPlan) -> None:
     inherit(network, weights, {**mixes, TYPE_ROWS: types})
     if plan.texts is not None:
         network.wordings[plan.columns >= count] = plan.wordings
-
-
-def _imitate(nlp: Language, plan: LabelPlan, examples: Iterable[Example]) -> None:
-    """Fit the output rows to what the source says of the training pairs: by a label's text, or by
-    a trained label whose graph had other nodes.
-    """
-    pipe: Any = nlp.get_pipe(PIPE)
-    is_fitted = plan.columns >= (len(plan.trained) if plan.source.keep else 0)
-    windows, words = {}, 0
-    for example in examples:
-        mentions = mentions_of(example.predicted.copy(), Gold(example.reference, pipe.spans_key))
-        if found := windows_of(pipe, mentions):
-            windows[id(mentions.doc)] = found
-            if (words := words + len(mentions)) > _FITTED_WORDS:
-                break
-    if not (windows and is_fitted.any()):
-        return
-
-    def of(vectors: WordVectors) -> list[Any]:
-        return [window for doc in vectors.docs for window in windows[id(doc)]]
-
-    docs, head = [found[0].mentions.doc for found in windows.values()], pipe.shim.module.head
-    wanted = torch.cat(read_docs(plan.source.nlp, lambda v: source_logits(plan, v, of(v)), docs))
-    for doc in docs:
-        doc.tensor = doc.tensor[:0]
-    with giving_hidden(head):
-        own = torch.cat(read_docs(nlp, lambda v: pipe.shim.score(v, of(v), wanted), docs))
-    logits, hidden = own[:, : len(is_fitted)], own[:, len(is_fitted) :]
-    weights = 1 + _RELATED_WEIGHT * wanted[:, is_fitted].amax(1).sigmoid()
-    fit_rows(head.output, hidden, (wanted - logits) * is_fitted.to(wanted.device), weights)
 
 
 def _start_span_finder(
