@@ -6,7 +6,7 @@ from ...layers import shipped
 from ..config import Options
 
 LITTLE_DATA = 20_000
-"""In words. With more, the plain encoder catches up with the ready-made weights."""
+"""In words. The lead of the ready-made weights shrinks as the data grows, and is small here."""
 
 
 def with_start(options: Options) -> Options:
