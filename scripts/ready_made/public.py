@@ -17,7 +17,7 @@ from spacy_reegat.doc.relation import REFERENCE
 from spacy_reegat.output.wikidata import PROPERTIES
 
 from .labels import NAME_TYPES, STRICT, TRAINED, with_inverses
-from .texts import join_tokens
+from .tokens import join_tokens
 
 KNOWLEDGENET = {
     "CEO": "chief_executive_officer",

@@ -1,4 +1,4 @@
-"""The real texts that the model-labelled files in assets/labels point at, by id.
+"""The real texts that the model-labelled files in assets/labelled point at, by id.
 
 Labels are offsets into these strings, so a change here must leave every string as it is.
 """
@@ -7,43 +7,31 @@ import csv
 import gzip
 import io
 import json
-import re
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 
 import pyarrow.parquet
 
+from . import public
+from .tokens import join_tokens
+
 Texts = Iterator[tuple[str, str]]
 
 _GMB_SENTENCES = 8
-_CLOSING = re.compile(r"[.,;:!?%)\]]+|['’]s?|n't")
-_OPENING = re.compile(r"[($£€\[]|US\$")
 
 
 def read_texts(root: Path) -> dict[str, str]:
-    readers = (_knowledgenet, _tne, _wikinews, _gmb, _sec, _core, _fire)
+    readers = (_knowledgenet, _tne, _wikinews, _gmb, _sec, _core, _fire, _gap, _docred)
     return {key: text for reader in readers for key, text in reader(root)}
-
-
-def join_tokens(tokens: Iterable[str]) -> tuple[str, list[tuple[int, int]]]:
-    """Tokens as people would type them, and each token's characters."""
-    text, ranges, glued, quoted = "", [], True, False
-    for token in tokens:
-        closes = _CLOSING.fullmatch(token) or token == "-" or (token == '"' and quoted)
-        text += "" if glued or closes else " "
-        ranges.append((len(text), len(text) + len(token)))
-        text += token
-        quoted ^= token == '"'
-        glued = bool(_OPENING.fullmatch(token)) or token == "-" or (token == '"' and quoted)
-    return text, ranges
 
 
 def _knowledgenet(root: Path) -> Texts:
     with open(root / "knowledgenet/test-no-facts.json", encoding="utf8") as lines:
         for row in map(json.loads, lines):
             yield f"knowledgenet-{row['documentId']}", row["documentText"]
+    yield from ((str(passage.id), passage.text) for passage in public.knowledgenet(root, "123"))
 
 
 def _tne(root: Path) -> Texts:
@@ -83,5 +71,15 @@ def _core(root: Path) -> Texts:
 
 
 def _fire(root: Path) -> Texts:
-    for index, row in enumerate(json.loads((root / "fire/fire_train.json").read_bytes())):
-        yield f"fire-{index}", join_tokens(row["tokens"])[0]
+    for split, prefix in (("train", "fire"), ("dev", "firedev"), ("test", "firetest")):
+        for index, row in enumerate(json.loads((root / f"fire/fire_{split}.json").read_bytes())):
+            yield f"{prefix}-{index}", join_tokens(row["tokens"])[0]
+
+
+def _gap(root: Path) -> Texts:
+    yield from ((f"gap-{record.id}", record.text) for record in public.gap(root, "development"))
+
+
+def _docred(root: Path) -> Texts:
+    for index, item in enumerate(public.read_docred(root / "docred/train_annotated.json.gz")):
+        yield f"docred-{index}", join_tokens(word for words in item["sents"] for word in words)[0]
