@@ -12,8 +12,8 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from scripts.corpora import ready_made_sources
 from scripts.ready_made import measures, public
-from scripts.ready_made.articles import read_articles, score_articles
-from scripts.ready_made.labelled import by_entity, is_dev, read_labelled
+from scripts.ready_made.articles import as_article, read_articles, score_articles
+from scripts.ready_made.labelled import BUSINESS_DEV, by_entity, is_dev, read_labelled
 from scripts.ready_made.labels import HELD_OUT, TRAINED, UNSEEN
 from scripts.ready_made.mixture import redocred_dev
 from scripts.ready_made.open_labels import wikidata_descriptions
@@ -22,6 +22,11 @@ from spacy_reegat.evaluation.evaluate import evaluate
 from spacy_reegat.layers.shipped import PATH
 
 BANDS = [(0.5, 0.6), (0.6, 0.7), (0.7, 0.8), (0.8, 0.9), (0.9, 1.0)]
+BUSINESS = {
+    "Financial news and filings": [BUSINESS_DEV, "fire", "sec"],
+    "Wikipedia on companies": ["core"],
+    "General news": ["gmb", "tne", "wikinews"],
+}
 
 
 def row(title: str, score: PRFScore) -> list[str]:
@@ -98,14 +103,25 @@ class Card:
         records = [
             r for r in public.wiki80(self.root / "wiki80" / file) if r.relations[0].label in names
         ]
+        given = {"mutual": True}  # the pair's direction is given
         known, rows = wikidata_descriptions(self.root), []
         for title, schema in (
-            ("name, aliases and description", {n: known[n] for n in names}),
-            ("name alone", names),
+            ("name, aliases and description", {n: known[n] | given for n in names}),
+            ("name alone", dict.fromkeys(names, given)),
         ):
             nlp = self.load(schema=schema, references="off", threshold=0.0)
             rows.append([title, f"{100 * measures.best_label_f1(nlp, records):.1f}"])
         return [f"{len(names)} unseen labels, given by", "Macro-F1"], rows
+
+    def business(self) -> tuple[list, list]:
+        """Always on held-out labelled texts, by the rules of the whole documents."""
+        records = list(filter(is_dev, read_labelled(self.texts)))
+        rows = []
+        for title, sources in BUSINESS.items():
+            own = [as_article(r) for r in records if str(r.id).split("-")[0] in sources]
+            score = score_articles(own, list(self.nlp.pipe(a["text"] for a in own))).facts
+            rows.append([*row(title, score), score.tp + score.fn])
+        return ["Held-out text", "P", "R", "F1", "Facts"], rows
 
     def labels(self) -> tuple[list, list]:
         """Always on the held-out part of the project's own labelled documents."""
@@ -122,7 +138,7 @@ class Card:
 
 
 def main() -> None:
-    tables = ["documents", "calibration", "layout", "corpora", "unseen", "labels"]
+    tables = ["documents", "calibration", "layout", "corpora", "unseen", "business", "labels"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("split", choices=["dev", "test"])
     parser.add_argument("--tables", nargs="+", choices=tables, default=tables)

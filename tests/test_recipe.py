@@ -10,13 +10,16 @@ from hypothesis import strategies as st
 
 from scripts.ready_made.articles import score_articles
 from scripts.ready_made.augment import Augmenter
+from scripts.ready_made.clauses import with_clauses
 from scripts.ready_made.labelled import read_stories, to_record
 from scripts.ready_made.labels import ASSETS, HELD_OUT, TRAINED, UNSEEN
 from scripts.ready_made.open_labels import read_written
 from scripts.ready_made.public import docred_sentences
 from spacy_reegat import Relation
+from spacy_reegat.data import Link
 from spacy_reegat.pairs.schema import label_words
 from spacy_reegat.pairs.spans import Found, select_spans
+from spacy_reegat.pairs.wording import forms
 
 STORIES = list(read_stories())
 AUGMENT = Augmenter(STORIES)
@@ -65,7 +68,9 @@ def test_the_scored_articles_and_the_unseen_labels_stay_out_of_training():
     def ids(pattern):
         return {row["id"] for path in ASSETS.glob(pattern) for row in srsly.read_jsonl(path)}
 
-    assert len(ids("articles/*")) == 120 and not ids("articles/*") & ids("labelled/*")
+    assert len(ids("articles/*")) == 120 and not ids("articles/*") & (
+        ids("labelled/*") | ids("late/*")
+    )
     written = {label_words(name) for name, _, _ in read_written()}
     assert len(written) >= 500
     assert not (written | set(map(label_words, TRAINED))) & {*UNSEEN, *HELD_OUT}
@@ -116,3 +121,37 @@ def test_selected_spans_never_cross_and_none_is_dropped_needlessly(nested, range
 
     for span in found:
         assert (span in kept) != any(clash(span, x) and x.score >= span.score for x in kept)
+
+
+def test_a_verb_is_a_label_and_its_passive_runs_the_other_way():
+    verbs = {}
+    records = [r for r in with_clauses(STORIES, verbs) if "acquired." in r.judged_labels]
+    assert verbs["acquired by."] == "the tail acquired the head"
+    agreed = []
+    for record in records:
+        for link in (link for link in record.relations if link.label == "acquired."):
+            assert Link(link.tail, link.head, "acquired by.") in record.relations
+            ends = [record.entities[i].cluster for i in (link.head, link.tail)]
+            agreed += [
+                ends == clusters
+                for x in record.relations
+                if x.label == "acquired"
+                for clusters in [[record.entities[i].cluster for i in (x.head, x.tail)]]
+                if set(clusters) == set(ends)
+            ]
+    assert len(agreed) > 10 and sum(agreed) / len(agreed) > 0.9
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "same"),
+    [
+        ("sued: the head sued the tail", "fined, charged: the head gave a fine to the tail", True),
+        ("sued: the head sued the tail", "sued: the tail sued the head", False),
+        ("x: the head was sued by the tail", "x: the head sued the tail", False),
+        ("x: the head is the boss of the tail", "x: the tail is the head's boss", False),
+        ("sued", "sued by", False),
+        ("owned by", "sued by, taken to court", True),
+    ],
+)
+def test_a_labels_form_follows_its_grammar_and_not_its_meaning(first, second, same):
+    assert (forms(first) == forms(second)) == same

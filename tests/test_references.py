@@ -8,7 +8,8 @@ from toy import triples
 
 from spacy_reegat.doc.relation import REFERENCE
 from spacy_reegat.pairs.candidates import Mentions
-from spacy_reegat.pairs.clusters import Clusters
+from spacy_reegat.pairs.clusters import RELATIVE_PRONOUNS, Clusters
+from spacy_reegat.pairs.decoding import Choice, for_each_mention
 
 TEXT = "Cleo is in. Globex is in. He joined the firm."
 
@@ -174,3 +175,31 @@ def test_a_nationality_and_a_ticker_get_the_id_of_their_entity():
     spans = [Span(doc, t.i, t.i + 1, words[t.text]) for t in doc if t.text in words]
     ids = [span.id_ for span in Clusters(Mentions(doc, spans)).identified()]
     assert ids == ["Pell", "Pell", "Switzerland", "Switzerland"]
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [("Ada , who left", "Ada"), ("Ada whose son left", "Ada"), ("Ada met a man who left", "")],
+)
+def test_a_relative_pronoun_belongs_to_the_name_that_it_follows(text, wanted):
+    doc = spacy.blank("en")(f"{text} The Who")
+    names = [Span(doc, 0, 1, "PER"), Span(doc, len(doc) - 2, len(doc), "ORG")]
+    clusters = Clusters(Mentions(doc, names).with_words(RELATIVE_PRONOUNS, REFERENCE))
+    clusters.link((clusters.antecedents[1] == 2).astype("float32"))
+    assert [span.id_ for span in clusters.identified() if span.label_ == REFERENCE] == [wanted]
+
+
+def test_a_kept_fact_holds_for_each_mention_in_its_sentence_even_without_a_name():
+    doc = spacy.blank("en")("He left Acme and his job. He smiled.")
+    spans = [Span(doc, 2, 3, "ORG"), *(Span(doc, i, i + 1, REFERENCE) for i in (0, 4, 7))]
+    clusters = Clusters(Mentions(doc, spans))
+    clusters.link((clusters.antecedents[1] == 0).astype("float32"))
+    choices = for_each_mention([Choice(0, 1, 0, 0.9)], clusters)
+    assert set(choices) == {Choice(0, 1, 0, 0.9), Choice(2, 1, 0, 0.9)}
+
+
+@pytest.mark.parametrize(("mutual", "count"), [(None, 1), (True, 2)])
+def test_a_new_label_holds_in_its_likelier_direction(saved, mutual, count):
+    schema = {"sued": {"description": "sued", "threshold": 0, "mutual": mutual}}
+    found = triples(load(saved, schema=schema, mutual=True)("Ada sued Acme."))
+    assert len(found) == count and ("Ada", "sued", "Acme") in found

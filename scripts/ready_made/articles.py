@@ -6,7 +6,8 @@ listed fact, an arguable one, or follows from those. Labels outside `CORE` are n
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Any
@@ -16,6 +17,8 @@ from spacy.scorer import PRFScore
 from spacy.tokens import Doc
 
 from spacy_reegat import get_relations
+from spacy_reegat.data import Record
+from spacy_reegat.doc.relation import REFERENCE
 
 from .labels import ASSETS, WITHIN
 
@@ -81,6 +84,32 @@ class ArticleScores:
 def read_articles(split: str, texts: Mapping[str, str]) -> list[dict[str, Any]]:
     rows = srsly.read_jsonl(ASSETS / f"articles/{split}.jsonl")
     return [{**row, "text": texts[row["id"]]} for row in rows]
+
+
+def as_article(record: Record) -> dict[str, Any]:
+    """A labelled document in the layout of the articles. Its labels outside the core drop out."""
+    names = defaultdict(list)
+    for entity in record.entities:
+        if entity.label != REFERENCE:
+            names[entity.cluster].append(record.text[entity.start : entity.end])
+
+    def core(triples: Iterable[tuple[int, str, int]]) -> Iterator[Fact]:
+        for first, label, second in triples:
+            head, tail = (record.entities[index] for index in (first, second))
+            if head.cluster in names and tail.cluster in names:
+                fact = names[head.cluster][0], label, names[tail.cluster][0]
+                readings = list(_apply(_SCORED_AS, fact)) or [fact]
+                if label == "country" and head.label == "LOC":
+                    yield fact[0], "located_in", fact[2]
+                elif readings[0][1] in CORE and label != "owned_by":
+                    yield readings[0]
+
+    return {
+        "text": record.text,
+        "names": list(names.values()),
+        "facts": list(core((link.head, link.label, link.tail) for link in record.relations)),
+        "arguable": list(core((h, label, t) for h, t in record.unjudged for label in sorted(CORE))),
+    }
 
 
 def score_articles(articles: Sequence[Mapping[str, Any]], docs: Sequence[Doc]) -> ArticleScores:

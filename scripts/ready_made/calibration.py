@@ -15,12 +15,12 @@ from .mixture import is_held_out
 from .open_labels import read_written
 
 _THRESHOLDS = 1 / (1 + np.exp(-np.arange(-5, 3, 0.25)))
-_DIRECTION_SCALE = 0.35
-"""The learned term fits the labels of training too well: held-out ones do best with a part."""
+_WORDS_PER_FACT = 500
+"""How often a label that a user asks for is taken to be stated in that user's texts."""
 
 
 def calibrate_new_labels(nlp: Language, documents: Sequence[Record]) -> float:
-    """Damp the direction term, shift the logits so that 0.5 is best, and return the F1 there.
+    """Shift the logits so that 0.5 is best, and return the F1 there.
 
     The real `documents` stand for text that states none of the held-out relations.
     """
@@ -29,11 +29,11 @@ def calibrate_new_labels(nlp: Language, documents: Sequence[Record]) -> float:
     examples = [record for _, _, records in held_out for record in records]
     before, pipe.threshold = pipe.threshold, float(_THRESHOLDS[0])
     pipe.cfg["text_offset"] = 0.0
-    pipe.shim.module.head.text.label[-1].weight.data *= _DIRECTION_SCALE
     pipe.schema = {name: description for name, description, _ in held_out}
     docs = nlp.pipe(record.text for record in documents)
-    wrong = [relation.score for doc in docs for relation in get_relations(doc)]
+    invented = [relation.score for doc in docs for relation in get_relations(doc)]
     right: list[float] = []
+    wrong: list[float] = []
     for record, doc in zip(examples, on_gold_entities(nlp, examples)):
         gold = {(record.entities[link.head].start, link.label) for link in record.relations}
         given = {entity.start for entity in record.entities}
@@ -42,8 +42,12 @@ def calibrate_new_labels(nlp: Language, documents: Sequence[Record]) -> float:
                 r.label
             ] == record.judged_labels:
                 (right if (r.head.start_char, r.label) in gold else wrong).append(r.score)
-    hits, misses = ((np.array(scores) >= _THRESHOLDS[:, None]).sum(1) for scores in (right, wrong))
-    f1 = 2 * hits / (hits + misses + sum(len(record.relations) for record in examples))
+    hits, near, far = (
+        (np.array(x) >= _THRESHOLDS[:, None]).sum(1) for x in (right, wrong, invented)
+    )
+    facts = sum(len(record.relations) for record in examples)
+    words = len(held_out) * sum(len(record.text.split()) for record in documents)
+    f1 = 2 * hits / (hits + near + far * facts * _WORDS_PER_FACT / max(words, 1) + facts)
     best = float(_THRESHOLDS[f1.argmax()])
     pipe.threshold, pipe.schema = before, None
     pipe.cfg["text_offset"] = round(math.log((1 - best) / best), 2)

@@ -11,7 +11,7 @@ import srsly
 from spacy_reegat.data import Entity, Link, Record
 from spacy_reegat.doc.relation import REFERENCE
 
-from .labels import ASSETS, NAME_TYPES, TRAINED, WITHIN, with_inverses
+from .labels import ASSETS, BROAD, NAME_TYPES, TRAINED, WITHIN, with_inverses
 
 _TYPES = dict(
     zip("MFPOLCTXNI", ["PER", "PER", "PER", "ORG", "LOC", "LOC", "TIME", "MISC", "NUM", "INDUSTRY"])
@@ -23,16 +23,22 @@ _TITLES = re.compile(
     re.IGNORECASE,
 )
 _DEV_SHARE = 25
+BUSINESS_DEV = "firedev"
+"""The ids of the real business sentences that are all held out."""
 
 
 def is_dev(record: Record) -> bool:
-    return zlib.crc32(str(record.id).encode()) % _DEV_SHARE == 0
+    key = str(record.id)
+    return key.startswith(BUSINESS_DEV) or zlib.crc32(key.encode()) % _DEV_SHARE == 0
 
 
-def read_labelled(texts: Mapping[str, str]) -> Iterator[Record]:
-    """The real documents."""
-    for path in sorted(ASSETS.glob("labelled/*.jsonl")):
+def read_labelled(texts: Mapping[str, str], folder: str = "labelled") -> Iterator[Record]:
+    """A folder's documents. Only a model-written one has its text with it."""
+    for path in sorted(ASSETS.glob(f"{folder}/*.jsonl")):
         for row in srsly.read_jsonl(path):
+            if "text" in row:
+                yield to_record(row, row["text"])
+                continue
             text = texts[row["id"]][row["start"] : row["end"]]
             if zlib.crc32(text.encode()) != row["checksum"]:
                 raise ValueError(
@@ -43,8 +49,7 @@ def read_labelled(texts: Mapping[str, str]) -> Iterator[Record]:
 
 def read_stories() -> Iterator[Record]:
     """The model-written ones."""
-    for path in sorted(ASSETS.glob("written/stories-*.jsonl")):
-        yield from (to_record(row, row["text"]) for row in srsly.read_jsonl(path))
+    return read_labelled({}, "written")
 
 
 def to_record(row: Mapping[str, Any], text: str) -> Record:
@@ -75,9 +80,10 @@ def to_record(row: Mapping[str, Any], text: str) -> Record:
                 if label == "child" and kinds[head] in _PARENTS:
                     record.relations.append(Link(second, first, _PARENTS[kinds[head]]))
     record.relations = with_inverses(record.relations)
-    record.judged_labels = list(TRAINED)
+    is_wikipedia = row["id"].startswith(("docred", "gap"))
+    record.judged_labels = [x for x in TRAINED if not (is_wikipedia and x in BROAD)]
     record.judged_types = [*NAME_TYPES, "INDUSTRY", REFERENCE]
-    record.meta = {"kinds": kinds}
+    record.meta = {"kinds": kinds, "start": row.get("start", 0)}
     return record
 
 

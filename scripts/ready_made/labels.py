@@ -25,6 +25,13 @@ STRICT = GEOGRAPHY | {
 }
 """Wikidata's facts with these labels are often true but unstated, so they are not learned."""
 
+BROAD = {
+    "applies_to_jurisdiction", "conflict", "country_of_origin", "dissolved_abolished_or_demolished",
+    "followed_by", "follows", "has_part", "location", "member_of", "part_of", "production_company",
+    "religion",
+}
+"""DocRED uses these more widely than our labels do, so on Wikipedia ours give no negatives."""
+
 UNSEEN = [
     "competition class", "constellation", "crosses", "field of work", "instrument",
     "military rank", "movement", "nominated for", "operating system", "participating team",

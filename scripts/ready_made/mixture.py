@@ -16,29 +16,39 @@ from spacy.training import Example
 from spacy_reegat.data import Link, Record
 from spacy_reegat.data.checks import normalise
 from spacy_reegat.data.report import Note
+from spacy_reegat.pairs.schema import label_words
 from spacy_reegat.pipeline.corpus import make_example
+from spacy_reegat.training.loop import EPOCH
 
 from . import public
 from .augment import Augmenter
+from .clauses import with_clauses
 from .labelled import is_dev, read_labelled, read_stories
 from .labels import HELD_OUT, STRICT, TRAINED, UNSEEN, with_inverses
-from .open_labels import read_written, trained_name, wikidata_descriptions
+from .open_labels import read_claims, read_written, trained_name, wikidata_descriptions
 from .texts import read_texts
 
 _SHARES = {
     "labelled": 1.0,
     "stories": 1.0,
-    "knowledgenet": 0.8,
-    "redocred": 0.6,
-    "docred": 0.25,
-    "gap": 0.4,
-    "wiki80": 0.6,
-    "written": 0.6,
+    "knowledgenet": 0.7,
+    "redocred": 1.6,
+    "docred": 0.3,
+    "gap": 0.3,
+    "wiki80": 0.7,
+    "written": 1.0,
+    "late": 1.5,
 }
-"""The share of each part that an epoch has."""
+"""How often an epoch has a record of each part, on average."""
+
+_FIRST_LATE_EPOCH = 3
+"""The late part was labelled for the errors of this run's first epochs, so it joins after them."""
 
 _OTHER_LABELS = 60
 """How many random labels a pair with one known label is taken not to have."""
+
+_LABELS_PER_DOCUMENT = 6
+"""How many random labels, of those that are only text, a labelled document is taken not to have."""
 
 _DOCRED_DEV = 40
 _WRITTEN_DEV_SHARE = 20
@@ -68,11 +78,15 @@ def read_mixture(root: Path) -> Mixture:
     partial = public.read_docred(root / "docred/train_annotated.json.gz")
     written = [item for item in read_written() if not is_held_out(item[0])]
     wiki80 = list(_wiki80(root))
+    taken = {label_words(name) for name, _, _ in read_written()}
+    taken |= {link.label for record in wiki80 for link in record.relations}
+    written += [item for item in read_claims(root) if label_words(item[0]) not in taken]
     known = wikidata_descriptions(root)
     names = sorted({record.relations[0].label for record in wiki80} - TRAINED.keys())
+    verbs: dict[str, Any] = {}
     parts = {
-        "labelled": [record for record in labelled if not is_dev(record)],
-        "stories": list(read_stories()),
+        "labelled": list(with_clauses(filterfalse(is_dev, labelled), verbs)),
+        "stories": list(with_clauses(read_stories(), verbs)),
         "knowledgenet": list(
             map(public.split_places, filterfalse(is_dev, public.knowledgenet(root, "123")))
         ),
@@ -87,6 +101,7 @@ def read_mixture(root: Path) -> Mixture:
         "employee_or_member_of": "the head works for, plays for or is a member of the tail",
         **{name: known[name] for name in names},
         **{name: description for name, description, _ in written},
+        **verbs,
     }
     checked = {
         name: [normalise(record, Note()) for record in records] for name, records in parts.items()
@@ -102,20 +117,31 @@ def make_reader(root: Path) -> Callable[[Language], Iterator[Example]]:
 
     def read(nlp: Language) -> Iterator[Example]:
         rng = random.Random(random.random())  # the training loop seeds each epoch
+        late = _read_late(Path(root)) if EPOCH.get() >= _FIRST_LATE_EPOCH else []
         records = [
             record
-            for name, part in mixture.parts.items()
-            for record in rng.sample(part, round(_SHARES[name] * len(part)))
+            for name, part in {**mixture.parts, "late": late}.items()
+            for whole, rest in [divmod(_SHARES[name], 1)]
+            for record in part * int(whole) + rng.sample(part, round(rest * len(part)))
         ]
         rng.shuffle(records)
         for record in records:
-            record = augment(_with_other_labels(record, labels, rng), rng)
+            record = augment(with_other_labels(record, labels, rng), rng)
             yield make_example(nlp, record, entities=False, raw_text=False)
 
     return read
 
 
-def _with_other_labels(record: Record, labels: Sequence[str], rng: random.Random) -> Record:
+@cache
+def _read_late(root: Path) -> list[Record]:
+    return [normalise(record, Note()) for record in read_labelled(read_texts(root), "late")]
+
+
+def with_other_labels(record: Record, labels: Sequence[str], rng: random.Random) -> Record:
+    """Also judged for some random labels, which it is taken not to state."""
+    if "kinds" in record.meta:
+        others = rng.sample(labels[len(TRAINED) :], _LABELS_PER_DOCUMENT)
+        return replace(record, judged_labels=[*(record.judged_labels or ()), *others])
     if not record.meta.get("one_label"):
         return record
     others = rng.sample(labels, _OTHER_LABELS) if record.relations else []

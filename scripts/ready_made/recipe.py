@@ -8,22 +8,25 @@ import srsly
 from spacy.training.loop import DIR_MODEL_LAST
 from spacy.util import load_config
 
+from spacy_reegat.layers.relation_model import get_references
 from spacy_reegat.output import write
 from spacy_reegat.pipeline.quantize import torch_shims
 from spacy_reegat.pipeline.saving import save_pipeline
 from spacy_reegat.training.config import Options
 from spacy_reegat.training.train import train
 
+from . import anchor  # noqa: F401 (train.cfg names its callback)
 from .calibration import calibrate_new_labels
 from .labelled import by_entity, is_dev, read_labelled
 from .labels import NAME_TYPES, TRAINED
 from .mixture import read_mixture
+from .refitting import refit_text_scorer
 from .texts import read_texts
 
-STEPS = 7600
-_EVALUATIONS = 8
-_CAUTION = 0.85
-"""Taken off the trained labels' logits, which are too sure on the dev documents."""
+STEPS = 9000
+_EVALUATIONS = 6
+_LINK_BIAS = 0.25
+"""Makes references link more readily: whole documents name more of them than passages do."""
 
 
 def fit(sources: Path, work: Path, steps: int = STEPS) -> Path:
@@ -62,7 +65,9 @@ def fit(sources: Path, work: Path, steps: int = STEPS) -> Path:
 def export(model: Path, sources: Path, output: Path) -> None:
     """Save with int8 weights, and without what only training needs."""
     trained = spacy.load(model)
-    trained.get_pipe("reegat_rel").shim.module.head.output.bias.data -= _CAUTION  # type: ignore[attr-defined]
+    references: Any = get_references(trained.get_pipe("reegat_rel").model)  # type: ignore[attr-defined]
+    references.ranker.module.output.bias.data += _LINK_BIAS
+    refit_text_scorer(trained, read_mixture(sources))
     documents = list(filter(is_dev, read_labelled(read_texts(sources))))
     score = calibrate_new_labels(trained, documents)
     print(f"Held-out labels, at their best threshold: F1 {score:.1%}")

@@ -16,6 +16,7 @@ from ..nn.loss import cross_entropy, pool_bags
 from ..nn.network import PartBuilder, RelationNetwork
 from ..pairs.targets import Targets
 from ..pairs.windows import Window
+from ..pairs.wording import FORMS, forms
 from . import encoder
 from .collation import collate, window_rows
 from .references import References
@@ -51,6 +52,7 @@ class NetworkShim(TorchShim):
             labels=self.cfg["labels"],
             types=len(self.cfg["types"]),
             wordings=self.cfg.get("wordings"),
+            forms=FORMS,
             **{key: self.settings[key] for key in ("width", "graph", "head")},
         )
 
@@ -136,6 +138,12 @@ def mean_vectors(tok2vec: Model, docs: Sequence[Doc]) -> Tensor:
     return xp2torch(tok2vec.ops.xp.stack(means)).cpu()
 
 
+def label_vectors(tok2vec: Model, docs: Sequence[Doc]) -> Tensor:
+    """What the text scorer takes: each text's mean vector, and the flags of its form."""
+    flags = torch.tensor([forms(doc.text) for doc in docs], device="cpu")
+    return torch.cat([mean_vectors(tok2vec, docs), flags], dim=1)
+
+
 def _initialize(model: Model, X: list[Doc], Y: Setup) -> None:
     tok2vec, shim = model.get_ref("tok2vec"), get_shim(model)
     if Y.references and shim.settings["mark_entities"]:
@@ -152,7 +160,7 @@ def _initialize(model: Model, X: list[Doc], Y: Setup) -> None:
         shim.cfg["wordings"] = [len(Y.texts), len(Y.texts[0])]
     network = shim.build()
     if Y.texts:
-        vectors = mean_vectors(tok2vec, [doc for docs in Y.texts for doc in docs])
+        vectors = label_vectors(tok2vec, [doc for docs in Y.texts for doc in docs])
         network.wordings = vectors.unflatten(0, shim.cfg["wordings"])
     if shim.settings["label_names"] and len(names) > 1:
         network.start_relations_from(names)

@@ -32,6 +32,7 @@ class RelationNetwork(nn.Module):
         graph: PartBuilder,
         head: PartBuilder,
         wordings: Sequence[int] | None = None,
+        forms: int = 0,
     ) -> None:
         super().__init__()
         self.project: nn.Module = nn.Identity()
@@ -45,8 +46,9 @@ class RelationNetwork(nn.Module):
         if wordings:
             if not isinstance(self.head, PairAwareEntityHead):
                 raise ValueError("Only the pair-aware EntityHead can score labels by their text.")
-            self.head.text = TextScorer(width, self.head.output.in_features, text_width=input_width)
-            self.wordings: Tensor = nn.Buffer(torch.zeros(*wordings, input_width))
+            hidden_width = self.head.output.in_features
+            self.head.text = TextScorer(width, hidden_width, text_width=input_width, forms=forms)
+            self.wordings: Tensor = nn.Buffer(torch.zeros(*wordings, input_width + forms))
 
     def draw_texts(self, labels: Tensor) -> Tensor:
         """The vector of a random wording of each of these labels."""

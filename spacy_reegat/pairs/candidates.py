@@ -55,6 +55,13 @@ class Mentions(Words):
         more._place([*self.spans, *spans])
         return more
 
+    def with_words(self, words: Sequence[str], label: str) -> Self:
+        """With a mention of each of these lower-case words that lies in no other mention."""
+        found = np.isin(self._lower, np.array(list(map(get_string_id, words)), dtype=np.uint64))
+        for start, end in zip(self.start, self.end):
+            found[start:end] = False
+        return self.extended([self.span(i, i + 1, label) for i in np.flatnonzero(found).tolist()])
+
     @cached_property
     def sentence(self) -> Ints:
         return np.searchsorted(self.bounds, self.start, side="right") - 1

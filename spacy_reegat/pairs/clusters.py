@@ -29,8 +29,9 @@ FEATURES, FEATURE_VALUES = 9, 16
 
 _LEAST_SHARE = 0.02
 _LEAST_CONFIDENCE = 0.3
-_SURE = 0.8
+_LIKELY, _SURE = 0.5, 0.8
 _PERSONAL = ("he", "him", "his", "she", "her")
+RELATIVE_PRONOUNS = ("who", "whom", "whose", "which")
 _NAME_WORDS = 2000
 """A fact moves to the entity's fullest name within this many words, else to its nearest."""
 
@@ -46,6 +47,7 @@ class Clusters:
         self.is_name = np.array([name != REFERENCE for name in self.types], dtype=bool)
         self.group = np.full(len(self.types), -1)
         self.confidence = np.ones(len(self.types))
+        self._first = np.arange(len(self.types))
         names = np.flatnonzero(self.is_name).tolist()
         groups = group_names([(self.texts[i], self.kinds[i]) for i in names], self._context(names))
         self.group[names] = self._respect_ids(names, groups)
@@ -92,20 +94,39 @@ class Clusters:
         return np.stack(columns, axis=-1)
 
     def link(self, probabilities: NDArray[np.float32]) -> None:
-        """Give each reference the entity that its antecedents most probably lead to."""
+        """Give each reference the entity that its antecedents most probably lead to.
+
+        A relative pronoun belongs to the mention that it follows, whatever the model says.
+        """
         beliefs: dict[int, Counter[int]] = {}
         for own, others, shares in zip(*self.antecedents, probabilities):
             belief: Counter[int] = Counter()
+            if self.texts[own].lower() in RELATIVE_PRONOUNS:
+                shares = (others == own - 1) * float(self._follows_mention(own))
             likely = shares > _LEAST_SHARE
             for other, share in zip(others[likely].tolist(), shares[likely].tolist()):
                 leads = [(self.group[other], 1)] if self.is_name[other] else beliefs[other].items()
                 belief.update({group: share * part for group, part in leads})
+            if shares.max() > _LIKELY and not self.is_name[best := others[shares.argmax()]]:
+                self._first[own] = self._first[best]
             beliefs[own] = Counter(dict(belief.most_common(3)))
             for group, confidence in belief.most_common(1):
                 if confidence >= _LEAST_CONFIDENCE:
                     self.group[own], self.confidence[own] = group, confidence
                     self.types[own] = self.types[self._named[group][0]]
         self._retype_people()
+
+    def sentence_keys(self) -> list[tuple[int, int]]:
+        """Equal for the mentions of one entity in one sentence, even if it has no name."""
+        entity = np.where(self.group < 0, -1 - self._first, self.group)
+        return list(zip(entity.tolist(), self.mentions.sentence.tolist()))
+
+    def _follows_mention(self, index: int) -> bool:
+        """Whether at most a comma lies between this mention and the one before it."""
+        end, start = self.mentions.end[index - 1], self.mentions.start[index]
+        return bool(
+            end == start or (end + 1 == start and self.mentions.span(end, start).text == ",")
+        )
 
     def name_of(self, mention: int) -> int:
         """The name that a linked reference stands for."""

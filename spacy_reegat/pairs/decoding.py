@@ -1,6 +1,7 @@
 """Probabilities of pairs to relations."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Container, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,9 @@ from .candidates import Ints, Mentions
 from .clusters import Clusters
 
 Floats = NDArray[np.float32]
+
+_MOST_MENTIONS = 16
+"""Keeps `for_each_mention` linear on a list that repeats a name."""
 
 
 class Choice(NamedTuple):
@@ -51,12 +55,38 @@ def one_direction(choices: Sequence[Choice]) -> list[Choice]:
     ]
 
 
+def better_direction(choices: Sequence[Choice], labels: Container[int]) -> list[Choice]:
+    """Each of these labels holds in one direction of a pair at most."""
+    scores = {choice[:3]: choice.score for choice in choices if choice.label in labels}
+    return [
+        c
+        for c in choices
+        if (c.score, c.tail) >= (scores.get((c.tail, c.head, c.label), -1.0), c.head)
+    ]
+
+
 def once_a_sentence(choices: Sequence[Choice], clusters: Clusters) -> list[Choice]:
     """Of a sentence's pairs that give the same fact about two entities, keep the best."""
-    entity = np.where(clusters.group < 0, -1 - np.arange(len(clusters.group)), clusters.group)
-    keys = list(zip(entity.tolist(), clusters.mentions.sentence.tolist()))
+    keys = clusters.sentence_keys()
     ranked = sorted(choices, key=lambda choice: choice.score)
     return list({(keys[c.head], keys[c.tail], c.label): c for c in ranked}.values())
+
+
+def for_each_mention(choices: Sequence[Choice], clusters: Clusters) -> list[Choice]:
+    """What a sentence says of one mention also holds for that entity's other mentions in it."""
+    keys, mentions = clusters.sentence_keys(), defaultdict(list)
+    for index, key in enumerate(keys):
+        mentions[key].append(index)
+    return [
+        *choices,
+        *(
+            choice._replace(head=head, tail=tail)
+            for choice in once_a_sentence(choices, clusters)
+            if keys[choice.head] != keys[choice.tail]
+            for head in mentions[keys[choice.head]][:_MOST_MENTIONS]
+            for tail in mentions[keys[choice.tail]][:_MOST_MENTIONS]
+        ),
+    ]
 
 
 def to_relations(

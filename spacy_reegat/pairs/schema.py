@@ -26,6 +26,7 @@ class Label:
     tail: Sequence[str] = ()
     threshold: float | None = None
     like: str | None = None
+    mutual: bool | None = None
 
     @property
     def text(self) -> str:
@@ -88,6 +89,11 @@ class Schema:
         self.columns = np.array(
             [index[x.like] if x.like else len(trained) + next(new) for x in self.labels], dtype=int
         )
+        self.one_way = {
+            index
+            for index, label in enumerate(self.labels)
+            if label.mutual is False or (label.mutual is None and label.like is None)
+        }
         self._roles: dict[str, NDArray[np.bool_]] = {}
 
     def thresholds(self, default: float) -> NDArray[np.float32]:
@@ -155,6 +161,8 @@ def _read_label(name: Any, value: Any) -> Label:
             raise ValueError(f"{place} has the unknown key '{key}'.{_hint(str(key), keys)}")
         if key == "threshold":
             wanted, is_right = "a number from 0 to 1", type(item) in (int, float) and 0 <= item <= 1
+        elif key == "mutual":
+            wanted, is_right = "true or false", isinstance(item, bool)
         elif key in ("description", "like"):
             wanted, is_right = "a string", isinstance(item, str)
         else:

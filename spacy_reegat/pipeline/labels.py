@@ -13,7 +13,7 @@ from spacy.vocab import Vocab
 from thinc.api import Model
 
 from ..layers.encoder import build_encoder
-from ..layers.relation_model import mean_vectors
+from ..layers.relation_model import label_vectors
 from ..pairs.schema import Label, Schema, read_labels
 
 
@@ -48,6 +48,6 @@ def text_vectors(cfg: dict[str, Any], texts: Sequence[str]) -> torch.Tensor | No
     if missing := [text for text in texts if text not in known]:
         encoder: Model = build_encoder(cfg["text_encoder"], mixed_precision=False)
         encoder.initialize()
-        vectors = mean_vectors(encoder, [text_doc(Vocab(), text) for text in missing])
+        vectors = label_vectors(encoder, [text_doc(Vocab(), text) for text in missing])
         known = cfg["text_vectors"] = {**known, **dict(zip(missing, vectors.tolist()))}
     return torch.tensor([known[text] for text in texts]) if texts else None

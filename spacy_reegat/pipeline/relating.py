@@ -10,14 +10,23 @@ import torch
 from spacy.tokens import Span
 from thinc.api import Model
 
-from ..doc.relation import Relation
+from ..doc.relation import REFERENCE, Relation
 from ..layers.batching import in_groups
 from ..layers.relation_model import get_references, get_shim
 from ..layers.word_vectors import WordVectors
 from ..nn.loss import probabilities
 from ..pairs.candidates import Candidates, Ints, Mentions, Reach
-from ..pairs.clusters import Clusters
-from ..pairs.decoding import Choice, Floats, choose, once_a_sentence, one_direction, to_relations
+from ..pairs.clusters import RELATIVE_PRONOUNS, Clusters
+from ..pairs.decoding import (
+    Choice,
+    Floats,
+    better_direction,
+    choose,
+    for_each_mention,
+    once_a_sentence,
+    one_direction,
+    to_relations,
+)
 from ..pairs.schema import Schema
 from ..pairs.windows import Window, make_windows
 
@@ -58,6 +67,8 @@ class Relater:
                 wanted = [m for m in docs if m.spans or self.references == "keep"]
                 found = dict(zip(wanted, references.find(vectors, wanted)))
                 docs = [found.get(mentions, mentions) for mentions in docs]
+            if self.references == "keep":  # resolved, they would only repeat their name's facts
+                docs = [mentions.with_words(RELATIVE_PRONOUNS, REFERENCE) for mentions in docs]
             clusters = linked = list(map(Clusters, docs))
             references.link(vectors, linked)
         allowed = {}
@@ -108,11 +119,14 @@ class Relater:
     ) -> Prediction:
         labels = [label.name for label in self.schema.labels]
         choices = choices if self.mutual else one_direction(choices)
+        choices = better_direction(choices, self.schema.one_way)
         if clusters is None or self.references == "off":
             return Prediction(to_relations(choices, mentions, mentions.spans, labels))
         spans = clusters.identified()
         arguments = list(spans)
-        if self.references == "resolve":
+        if self.references == "keep":
+            choices = for_each_mention(choices, clusters)
+        else:
             choices = once_a_sentence(choices, clusters)
             for index in {i for choice in choices for i in choice[:2] if not clusters.is_name[i]}:
                 arguments[index] = spans[clusters.name_of(index)]

@@ -10,6 +10,7 @@ import time
 import zlib
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextvars import ContextVar
 from functools import cache
 from itertools import chain, count, islice, repeat
 from pathlib import Path
@@ -28,6 +29,9 @@ from ..pipeline.saving import save_pipeline
 from .checkpoint import Checkpoint, Progress, save_checkpoint
 
 CHECKPOINT_SECONDS = 120.0
+
+EPOCH: ContextVar[int] = ContextVar("epoch", default=0)
+"""The epoch that the corpus is being asked for. A corpus cannot count them in a resumed run."""
 
 Corpus = Callable[[Language], Iterable[Example]]
 
@@ -114,6 +118,7 @@ def run_loop(nlp: Language, train: Corpus, dev: Corpus, folder: Path, checkpoint
             score, others = evaluate()
             keep(info | {"score": score, "other_scores": others})
     finally:
+        EPOCH.set(0)
         bar.close()
         finish_log()
     save_pipeline(prepare(nlp), folder / loop.DIR_MODEL_LAST)
@@ -135,6 +140,7 @@ def _batches(
     for epoch in range(progress.epoch, epochs) if epochs > 0 else count(progress.epoch):
         done = progress.batches if epoch == progress.epoch else 0
         _seed(settings["seed"], epoch, 0)
+        EPOCH.set(epoch)
         examples = corpus(nlp)
         if epochs >= 0:  # -1 streams the corpus
             examples = list(examples)

@@ -11,8 +11,9 @@ from torch import Tensor
 from torch.nn import functional
 
 from ...data import Record
-from ...layers.relation_model import mean_vectors
+from ...layers.relation_model import label_vectors
 from ...pairs.schema import Label, Schema, check_types, label_words, read_labels, write_labels
+from ...pairs.wording import FORMS
 from ...pipeline.labels import described, text_doc, text_vectors
 from ...pipeline.schema_file import naming
 from ..split import labels_of
@@ -75,7 +76,7 @@ class LabelPlan:
                 stacklevel=2,
             )
             docs = [text_doc(self.source.nlp.vocab, text) for text in texts]
-            vectors = mean_vectors(self.source.pipe.encoder, docs)
+            vectors = label_vectors(self.source.pipe.encoder, docs)
         assert vectors is not None
         return vectors.unflatten(0, (len(self.new), -1)).to(self.source.pipe.shim.device)
 
@@ -90,8 +91,8 @@ class LabelPlan:
         count = len(self.trained)
         mix = (self.columns[:, None] == torch.arange(count)).float()
         if self.texts is not None:
-            trained = self.source.pipe.shim.module.wordings[:count, 0]
-            cosines = functional.cosine_similarity(self.texts[:, None], trained, dim=-1)
+            trained = self.source.pipe.shim.module.wordings[:count, 0, :-FORMS]
+            cosines = functional.cosine_similarity(self.texts[:, None, :-FORMS], trained, dim=-1)
             mix[self.columns >= count] = (_SHARPNESS * cosines).softmax(1).cpu()
         return mix
 
