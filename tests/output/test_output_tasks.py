@@ -89,3 +89,12 @@ def test_extract_offers_all_the_pipelines_labels(trained_dir, tmp_path, tool, na
     if tool == "label-studio":
         config = (tmp_path / "a.config.xml").read_text()
         assert '"based_in"' in config and '"LOC"' in config
+
+
+def test_a_sheet_keeps_a_heading_apart_from_the_text_that_it_is_related_to(tmp_path):
+    text = "Ada Byron\nI work at\nAcme."
+    entities = [Entity(0, 9, "PER"), Entity(20, 24, "ORG")]
+    record = Record(text, entities, [Link(0, 1, "employer")], sentences=[(0, 9), (10, 25)])
+    write([record], tmp_path / "t.csv", to="csv")
+    (read,) = read_records(tmp_path / "t.csv")
+    assert read.text == "Ada Byron\n\nI work at Acme." and len(read.relations) == 1

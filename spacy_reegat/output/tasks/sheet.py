@@ -4,6 +4,7 @@ import csv
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 from ...data.parts import split_at
@@ -20,9 +21,16 @@ def write_sheet(records: Iterable[Record], path: Path) -> None:
         writer.writerow(_HEADER)
         for record in records:
             for part in _passages(record):
-                if text := one_line(part.text):
+                if text := _cell(part):
                     rows = ([*cells, text, document_id(record)] for cells in _rows(part))
                     writer.writerows(map(inert, row) for row in rows)
+
+
+def _cell(record: Record) -> str:
+    """One line, but for the breaks between sentences: a heading would run into its text."""
+    sentences = (record.text[start:end] for start, end in pairwise(sentence_starts(record)))
+    parts = (one_line(s) + ("\n\n" if "\n" in s[len(s.rstrip()) :] else " ") for s in sentences)
+    return "".join(parts).strip()
 
 
 def _passages(record: Record) -> Iterator[Record]:
