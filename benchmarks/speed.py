@@ -25,9 +25,10 @@ from spacy.util import minibatch
 from workloads import ROBERTA, Inputs, drain, initialized, seconds, stock_baseline
 
 import spacy_reegat
+from spacy_reegat.layers.encoder import get_shim
 from spacy_reegat.nn.kernels import use_quick_kernels
 from spacy_reegat.pipeline.corpus import make_corpus
-from spacy_reegat.pipeline.quantize import quantize, torch_shims
+from spacy_reegat.pipeline.quantize import quantize
 from spacy_reegat.training.batches import sorted_batches
 
 SENTENCES = 96
@@ -116,7 +117,7 @@ def details(stock: Language, nlp: Language, sentences: list[Doc]) -> None:
     with torch.inference_mode():
         level = race({"ours": ours, "theirs": partial(piped, stock)}, sentences)
 
-    encoder = next(s.module for s in torch_shims(nlp) if hasattr(s.module, "transformer"))
+    encoder = get_shim(nlp.get_pipe("reegat_rel").encoder).module
     inside, pieces, forward = [], [], encoder.forward
 
     def timed_forward(rows: torch.Tensor, *rest: object) -> Any:
