@@ -27,7 +27,8 @@ def encoder(tmp_path_factory):
     letters = [prefix + c for c in string.ascii_lowercase + ".,[]" for prefix in ("", "##")]
     vocab = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *sorted(words)]
     path = tmp_path_factory.mktemp("bert")
-    BertTokenizer({piece: i for i, piece in enumerate(vocab)}).save_pretrained(path)
+    ids = {piece: i for i, piece in enumerate(vocab)}
+    BertTokenizer(ids, do_lower_case=True).save_pretrained(path)
     torch.manual_seed(0)
     config = BertConfig(
         vocab_size=len(vocab), intermediate_size=64, max_position_embeddings=64, **TINY
