@@ -7,7 +7,7 @@ import spacy
 from spacy.tokens import DocBin
 from toy import triples
 
-from spacy_reegat.data import read_records
+from spacy_reegat.data import Entity, Link, read_records
 from spacy_reegat.gold import get_judged, get_level, get_unjudged
 
 STORED = Path(__file__).parent / "stored" / "v1"
@@ -18,6 +18,23 @@ def test_a_saved_pipeline(name):
     doc = spacy.load(STORED / name)("Acme of Oslo hired Ada. Bob sued Globex in Lima.")
     assert triples(doc) == [("Acme", "based_in", "Oslo"), ("Ada", "works_for", "Acme")]
     assert [r.score for r in doc._.relations] == pytest.approx([0.93, 1.0], abs=0.02)
+
+
+def test_a_saved_pipeline_with_references_and_a_new_label():
+    """Its pretrained encoder is nowhere to be had, so the label's vector must be the saved one."""
+    nlp = spacy.load(STORED.with_name("v2") / "pipeline")
+    (joined,) = nlp("Ada is in. Acme is in. He joined the firm.")._.relations
+    assert (joined.head.text, joined.label, joined.tail.text) == ("Ada", "employer", "Acme")
+    assert joined.evidence.text == "He joined the firm."
+    assert triples(nlp("Ada sued Acme in Oslo.")) == [("Ada", "sued", "Acme")]
+
+
+def test_a_saved_record_with_references_and_partial_judgments():
+    (record,) = read_records(STORED.with_name("v3") / "docs.jsonl")
+    assert record.entities[2] == Entity(14, 17, "_REF", cluster="Ada")
+    assert record.relations == [Link(2, 1, "works_for", 0.75, evidence=(14, 28))]
+    assert (record.level, record.unjudged) == ("sentence", [(1, 0)])
+    assert (record.judged_labels, record.judged_types) == (["works_for"], ["ORG", "PER", "_REF"])
 
 
 def test_saved_docs_and_records():
