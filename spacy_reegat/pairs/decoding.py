@@ -1,7 +1,7 @@
 """Probabilities of pairs to relations."""
 
 from collections import defaultdict
-from collections.abc import Container, Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -43,25 +43,20 @@ def choose(
     return map(Choice, *pairs[rows].T.tolist(), columns.tolist(), scores[rows, columns].tolist())
 
 
-def one_direction(choices: Sequence[Choice]) -> list[Choice]:
-    """Of two opposite pairs, keep the one with the better score."""
-    best: dict[tuple[int, int], float] = {}
-    for head, tail, _, score in choices:
-        best[head, tail] = max(score, best.get((head, tail), 0.0))
+def one_direction(choices: Sequence[Choice], groups: Mapping[int, int]) -> list[Choice]:
+    """`groups` puts some labels in groups. Of two opposite pairs, only the one that has a group's
+    best score keeps that group's labels.
+    """
+    best: dict[tuple[int, int, int], float] = {}
+    for head, tail, label, score in choices:
+        if label in groups:
+            key = head, tail, groups[label]
+            best[key] = max(score, best.get(key, 0.0))
     return [
         c
         for c in choices
-        if (best[c.head, c.tail], c.tail) >= (best.get((c.tail, c.head), -1.0), c.head)
-    ]
-
-
-def better_direction(choices: Sequence[Choice], labels: Container[int]) -> list[Choice]:
-    """Each of these labels holds in one direction of a pair at most."""
-    scores = {choice[:3]: choice.score for choice in choices if choice.label in labels}
-    return [
-        c
-        for c in choices
-        if (c.score, c.tail) >= (scores.get((c.tail, c.head, c.label), -1.0), c.head)
+        if (group := groups.get(c.label)) is None
+        or (best[c.head, c.tail, group], c.tail) >= (best.get((c.tail, c.head, group), -1), c.head)
     ]
 
 

@@ -20,7 +20,6 @@ from ..pairs.clusters import RELATIVE_PRONOUNS, Clusters
 from ..pairs.decoding import (
     Choice,
     Floats,
-    better_direction,
     choose,
     for_each_mention,
     once_a_sentence,
@@ -118,8 +117,10 @@ class Relater:
         self, mentions: Mentions, clusters: Clusters | None, choices: list[Choice]
     ) -> Prediction:
         labels = [label.name for label in self.schema.labels]
-        choices = choices if self.mutual else one_direction(choices)
-        choices = better_direction(choices, self.schema.one_way)
+        if not self.mutual:
+            choices = one_direction(choices, dict.fromkeys(range(len(labels)), 0))
+        if self.schema.one_way:
+            choices = one_direction(choices, {label: label for label in self.schema.one_way})
         if clusters is None or self.references == "off":
             return Prediction(to_relations(choices, mentions, mentions.spans, labels))
         spans = clusters.identified()
