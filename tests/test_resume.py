@@ -68,7 +68,7 @@ def stop_after(monkeypatch, steps):
             save(path, progress, *more)
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", (0, 0))
     monkeypatch.setattr(loop, "save_checkpoint", save_and_stop)
 
 

@@ -28,7 +28,8 @@ from tqdm import tqdm
 from ..pipeline.saving import save_pipeline
 from .checkpoint import Checkpoint, Progress, save_checkpoint
 
-CHECKPOINT_SECONDS = 120.0
+CHECKPOINT_SECONDS = 120.0, 600.0
+"""The least and the most between checkpoints. Within those, saving gets a fiftieth of the time."""
 
 EPOCH: ContextVar[int] = ContextVar("epoch", default=0)
 """The epoch that the corpus is being asked for. A corpus cannot count them in a resumed run."""
@@ -100,7 +101,8 @@ def run_loop(nlp: Language, train: Corpus, dev: Corpus, folder: Path, checkpoint
         with tqdm.external_write_mode():
             log_step(info)
 
-    total, saved_at = settings["max_steps"] + 1, time.monotonic()
+    least, most = CHECKPOINT_SECONDS
+    total, due = settings["max_steps"] + 1, time.monotonic() + least
     bar = tqdm(steps, total=total, initial=progress.steps, leave=False, disable=None)
     try:
         for _, info, is_best in bar:
@@ -111,9 +113,11 @@ def run_loop(nlp: Language, train: Corpus, dev: Corpus, folder: Path, checkpoint
                 keep(info)
             else:
                 log_step(None)
-            if is_scored or time.monotonic() - saved_at >= CHECKPOINT_SECONDS:
+            now = time.monotonic()
+            if is_scored or now >= due:
                 save_checkpoint(checkpoint, progress, nlp, optimizer)
-                saved_at = time.monotonic()
+                took = time.monotonic() - now
+                due = now + took + min(max(50 * took, least), most)
         if progress.losses or len(progress.scores) == 1:  # it ended between two evaluations
             score, others = evaluate()
             keep(info | {"score": score, "other_scores": others})
