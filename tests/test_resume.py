@@ -164,3 +164,14 @@ def test_a_config_keeps_the_language_and_a_tokenizer_that_cannot_fit_is_named(tm
     assert (
         spacy.load(train(data, tmp_path / "zh", options=replace(options, lang="zh"))).lang == "zh"
     )
+
+
+@pytest.mark.parametrize("damage", ["cut", "changed"])
+def test_a_damaged_checkpoint_is_refused(damage, toy_file, options, tmp_path):
+    stopped(2, toy_file, tmp_path, options=options, resume=True)
+    file = tmp_path / "unfinished-training/checkpoint"
+    data = file.read_bytes()
+    half = len(data) // 2
+    file.write_bytes(data[:half] if damage == "cut" else data[:half] + b"12345" + data[half + 5 :])
+    with pytest.raises(ValueError, match="checkpoint is damaged"):
+        train(toy_file, tmp_path, options=options, resume=True)

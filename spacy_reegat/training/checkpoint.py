@@ -1,10 +1,10 @@
 """All that a killed run needs to go on, in one file that is replaced whole."""
 
-import zlib
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile, ZipFile
 
 import srsly
 from spacy.language import Language
@@ -31,34 +31,39 @@ class Progress:
 
 
 def save_checkpoint(path: Path, progress: Progress, nlp: Language, optimizer: Optimizer) -> None:
-    state = {
-        "progress": asdict(progress),
-        "pipeline": nlp.to_bytes(exclude=_UNCHANGING),
-        "thinc": [_moments(optimizer, key) for _, key in _parameters(nlp)],
-        "torch": [shim.dump_optimizer() for shim in torch_shims(nlp)],
-    }
-    data = srsly.msgpack_dumps(state)
-    with staged(path, overwrite=True) as draft, draft.open("wb") as file:
-        file.writelines([_checksum(data), data])
+    """A zip, so that one part is in memory at a time: a large encoder's are gigabytes."""
+    with staged(path, overwrite=True) as draft, ZipFile(draft, "w") as parts:
+        parts.writestr("progress", srsly.msgpack_dumps(asdict(progress)))
+        parts.writestr("pipeline", nlp.to_bytes(exclude=_UNCHANGING))
+        moments = [_moments(optimizer, key) for _, key in _parameters(nlp)]
+        parts.writestr("thinc", srsly.msgpack_dumps(moments))
+        for index, shim in enumerate(torch_shims(nlp)):
+            parts.writestr(f"torch-{index}", shim.dump_optimizer())
 
 
 class Checkpoint:
     def __init__(self, path: Path) -> None:
-        with path.open("rb") as file:
-            checksum, data = file.read(4), file.read()
-        if checksum != _checksum(data) or not data:
-            raise ValueError(f"{path} is damaged. Start again with --overwrite and no --resume.")
-        self.state = srsly.msgpack_loads(data)
-        self.progress = Progress(**self.state["progress"])
+        self.path = path
+        self.progress = Progress(**srsly.msgpack_loads(self._read("progress")))
 
     def restore(self, nlp: Language, optimizer: Optimizer) -> None:
-        nlp.from_bytes(self.state.pop("pipeline"), exclude=_UNCHANGING)
-        for (node, key), saved in zip(_parameters(nlp), self.state.pop("thinc"), strict=True):
+        nlp.from_bytes(self._read("pipeline"), exclude=_UNCHANGING)
+        moments = srsly.msgpack_loads(self._read("thinc"))
+        for (node, key), saved in zip(_parameters(nlp), moments, strict=True):
             optimizer.nr_update[key] = saved.pop("nr_update")
             for name, array in saved.items():
                 getattr(optimizer, name)[key] = node.ops.asarray(array).copy()
-        for shim, saved in zip(torch_shims(nlp), self.state.pop("torch"), strict=True):
-            shim.load_optimizer(saved, optimizer)
+        for index, shim in enumerate(torch_shims(nlp)):
+            shim.load_optimizer(self._read(f"torch-{index}"), optimizer)
+
+    def _read(self, name: str) -> bytes:
+        try:
+            with ZipFile(self.path) as parts:
+                return parts.read(name)
+        except (BadZipFile, KeyError) as error:
+            raise ValueError(
+                f"{self.path} is damaged. Start again with --overwrite and no --resume."
+            ) from error
 
 
 def _parameters(nlp: Language) -> Iterator[tuple[Model, tuple[int, str]]]:
@@ -72,7 +77,3 @@ def _moments(optimizer: Optimizer, key: tuple[int, str]) -> dict[str, Any]:
     tables = {name: getattr(optimizer, name) or {} for name in _MOMENTS}
     arrays = {name: to_numpy(table[key]) for name, table in tables.items() if key in table}
     return {**arrays, "nr_update": optimizer.nr_update.get(key, 0)}
-
-
-def _checksum(data: bytes) -> bytes:
-    return zlib.crc32(data).to_bytes(4)
