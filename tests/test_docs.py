@@ -8,6 +8,8 @@ import pytest
 import spacy
 
 import spacy_reegat
+from spacy_reegat.layers.encoder import build_encoder
+from spacy_reegat.pipeline import labels
 
 ROOT = Path(__file__).parents[1]
 LINK = re.compile(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)")
@@ -25,6 +27,8 @@ def blocks(page, language):
 )
 def test_examples_run(page, trained_dir, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
+    # The pretrained encoder that reads new labels is on the hub, so the trained one stands in.
+    monkeypatch.setattr(labels, "build_encoder", lambda *_, **__: build_encoder("ready-made"))
     shutil.copytree(trained_dir, "model/model-best")
     Path("labels.csv").write_text("".join(blocks(page, "csv")))
     nlp, text = spacy.load(trained_dir), "Ada joined Acme."
