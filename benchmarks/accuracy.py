@@ -1,6 +1,7 @@
 """Run a table of tables.yml, and write it into docs/accuracy.md.
 
-A run whose command has a result in benchmarks/results is skipped. Delete the file to run it again.
+A run whose command has a result in benchmarks/results is skipped, and a stopped one goes on. To run
+it again, delete that file and its folder under training/tables.
 """
 
 import argparse
@@ -20,7 +21,8 @@ from docs_table import write_table
 
 HERE = Path(__file__).resolve().parent
 TABLES = srsly.read_yaml(HERE / "tables.yml")
-MODES = ("gold_entities", "end_to_end")
+MOST_REST = 4000
+NO_CHOICES = "--training.eval_frequency 100000 --components.reegat_rel.threshold 0.5"
 
 
 @dataclass
@@ -37,47 +39,56 @@ class Run:
     def result_path(self) -> Path:
         return HERE / "results" / f"{self.name}-{self.seed}.json"
 
+    @property
+    def program(self) -> str:
+        return "python benchmarks/variants.py" if "variants." in self.row["options"] else "reegat"
+
     def data(self, split: str) -> Path:
-        limit = self.row.get("limit") if split == "train" else None
-        return Path("corpus", self.row["corpus"], f"{split}{limit or ''}.jsonl")
+        limit = self.row.get("limit", "") if split in ("train", "rest") else ""
+        return Path("corpus", self.row["corpus"], f"{split}{limit}.jsonl")
 
     @property
     def command(self) -> str:
         options = self.row["options"].replace("MODEL", "--components.reegat_rel.model")
-        data = f"{self.data('train').as_posix()} --dev {self.data('dev').as_posix()}"
-        return " ".join(f"reegat train {data} {options} --system.seed {self.seed}".split())
+        data = f"{self.data(self.row['learn']).as_posix()} --dev {self.data('dev').as_posix()}"
+        return " ".join(f"{self.program} train {data} {options} --system.seed {self.seed}".split())
 
     def result(self) -> dict:
         """Empty if this command has not been run."""
         result: Any = srsly.read_json(self.result_path) if self.result_path.exists() else {}
         return result if result.get("command") == self.command else {}
 
-    def execute(self, source: str) -> None:
+    def prepare(self, source: str) -> None:
         if not self.data("dev").exists():
-            python("scripts", "corpus", self.row["corpus"], f"--source={source}")
-        if "limit" in self.row:
-            records = list(srsly.read_jsonl(self.data("dev").with_name("train.jsonl")))
-            srsly.write_jsonl(
-                self.data("train"), random.Random(0).sample(records, self.row["limit"])
-            )
-        before = os.times()
-        python("spacy_reegat", *shlex.split(self.command)[1:], "-o", self.folder, "--overwrite")
-        seconds = sum(os.times()[2:4]) - sum(before[2:4])
-        path, model = self.folder / "scores.json", self.folder / "model-best"
-        python(
-            "spacy_reegat",
-            "evaluate",
-            model,
-            self.data(self.row["split"]),
-            "-o",
-            path,
-            "--overwrite",
+            call(f"python -m scripts corpus {self.row['corpus']}", f"--source={source}")
+        train, dev = (
+            list(srsly.read_jsonl(self.data("dev").with_stem(name))) for name in ("train", "dev")
         )
-        result = {
-            "command": self.command,
-            "split": self.row["split"],
-            "cpu_seconds": round(seconds),
-        }
+        parts = {"both": train + dev} if self.row["learn"] == "both" else {}
+        if limit := self.row.get("limit"):
+            random.Random(0).shuffle(train)
+            parts = {"train": train[:limit], "rest": train[limit : limit + MOST_REST]}
+        for split, records in parts.items():
+            if not self.data(split).exists():
+                srsly.write_jsonl(self.data(split), records)
+
+    def train(self) -> int:
+        """The CPU seconds of all its stages so far."""
+        path, before = self.folder.with_suffix(".seconds"), sum(os.times()[2:4])
+        seconds = srsly.read_json(path) if self.folder.exists() and path.exists() else 0
+        try:
+            call(self.command, "-o", self.folder, "--resume")
+        finally:
+            seconds += round(sum(os.times()[2:4]) - before)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            srsly.write_json(path, seconds)
+        return seconds
+
+    def score(self, seconds: int) -> None:
+        path, model = self.folder / "scores.json", self.folder / "model-best"
+        data = self.data(self.row["split"])
+        call(f"{self.program} evaluate", model, data, "-o", path, "--overwrite")
+        result = {"command": self.command, "split": self.row["split"], "cpu_seconds": seconds}
         for mode, scores in srsly.read_json(path).items():
             result[mode] = scores and self._digest(scores)
         self.result_path.parent.mkdir(exist_ok=True)
@@ -94,15 +105,19 @@ class Run:
         return kept
 
 
-def python(module: str, *arguments: object) -> None:
-    subprocess.run([sys.executable, "-m", module, *map(str, arguments)], check=True)
+def call(command: str, *arguments: object) -> None:
+    program, *words = shlex.split(command)
+    module = ["-m", "spacy_reegat"] if program == "reegat" else []
+    subprocess.run([sys.executable, *module, *words, *map(str, arguments)], check=True)
 
 
 def rows_of(table: dict) -> Iterator[list[Run]]:
     """Each row's runs, one for each seed."""
     for name, row in table["rows"].items():
-        merged = {"metric": "rel_micro_f", "seeds": [0], **table, **row}
+        merged = {"metric": "rel_micro_f", "seeds": [0], "learn": "train", **table, **row}
         merged["options"] = f"{table.get('options', '')} {row.get('options', '')}"
+        if merged["learn"] == "both":
+            merged["options"] += f" {NO_CHOICES}"
         yield [Run(name, merged, seed) for seed in merged["seeds"]]
 
 
@@ -113,32 +128,26 @@ def cell(results: list[dict], mode: str, metric: str) -> str:
     return f"{statistics.mean(values):.1f} ± {statistics.stdev(values):.1f}"
 
 
+def cells(runs: list[Run]) -> dict[str, object]:
+    row, results = runs[0].row, [result for run in runs if (result := run.result())]
+    minutes = [result["cpu_seconds"] / 60 for result in results]
+    return {
+        "Run": row["title"],
+        "Trained on": {"train": "train", "both": "train and dev"}[row["learn"]],
+        "Gold entities": cell(results, "gold_entities", row["metric"]) or "not run",
+        "End to end": cell(results, "end_to_end", row["metric"]),
+        "Entities": cell(results, "end_to_end", "entities_f"),
+        "Published": row.get("published", ""),
+        "Seeds": len(results),
+        "CPU minutes a run": f"{statistics.mean(minutes):.0f}" if results else "",
+    }
+
+
 def write(name: str) -> None:
-    header = [
-        "Run",
-        "Gold entities",
-        "End to end",
-        "Entities",
-        "Published",
-        "Seeds",
-        "CPU minutes a run",
-    ]
-    lines = []
-    for runs in rows_of(TABLES[name]):
-        row, results = runs[0].row, [result for run in runs if (result := run.result())]
-        gold, raw = (cell(results, mode, row["metric"]) for mode in MODES)
-        minutes = (
-            f"{statistics.mean(r['cpu_seconds'] for r in results) / 60:.0f}" if results else ""
-        )
-        published = row.get("published", "")
-        entities = cell(results, "end_to_end", "entities_f")
-        lines.append(
-            [row["title"], gold or "not run", raw, entities, published, len(results), minutes]
-        )
-    used = [i for i in range(len(header)) if any(line[i] != "" for line in lines)]
-    write_table(
-        "accuracy.md", name, [header[i] for i in used], [[x[i] for i in used] for x in lines]
-    )
+    """Without the columns that say nothing."""
+    lines = list(map(cells, rows_of(TABLES[name])))
+    header = [key for key in lines[0] if any(line[key] not in ("", "train") for line in lines)]
+    write_table("accuracy.md", name, header, [[line[key] for key in header] for line in lines])
 
 
 def write_semeval_relations() -> None:
@@ -155,12 +164,16 @@ def main() -> None:
     parser.add_argument("table", choices=list(TABLES))
     parser.add_argument("--source", default="", help="a folder that holds the public corpora")
     parser.add_argument("--only", nargs="*", help="the rows to run, as NAME or NAME-SEED")
+    parser.add_argument("--no-score", action="store_true", help="only train, to look at dev first")
     arguments = parser.parse_args()
     for runs in rows_of(TABLES[arguments.table]):
         for run in runs:
             chosen = arguments.only is None or {run.name, run.folder.name} & set(arguments.only)
             if chosen and not run.result():
-                run.execute(arguments.source)
+                run.prepare(arguments.source)
+                seconds = run.train()
+                if not arguments.no_score:
+                    run.score(seconds)
     write(arguments.table)
     write_semeval_relations()
 

@@ -1,138 +1,119 @@
 # The runs behind docs/accuracy.md. A row's options go to `reegat train`, after its table's.
-# MODEL stands for --components.reegat_rel.model. `limit` keeps a seeded sample of the training docs.
+# MODEL stands for --components.reegat_rel.model, and variants.* are in variants.py.
+#
+# `limit` trains on a seeded sample, and the split `rest` is up to 4,000 of the other training docs.
+# `learn: both` trains on train and dev, with the threshold 0.5 and the last weights.
 
 headline:
   split: test
-  options: --encoder sentence-transformers/all-MiniLM-L6-v2
   rows:
     conll04-minilm:
-      title: CoNLL04, REEGAT, MiniLM-L6
+      title: CoNLL04, MiniLM-L6 from the ready-made weights
       corpus: conll04
-      options: --no-ner
-    conll04-minilm-ner:
-      title: CoNLL04, REEGAT and NER on one pass of MiniLM-L6
+      learn: both
+      options: --from ready-made --epochs 8
+    conll04-roberta:
+      title: CoNLL04, roberta-base
       corpus: conll04
-    semeval-minilm:
-      title: SemEval, REEGAT, MiniLM-L6
-      corpus: semeval
-      metric: semeval_macro_f
-      options: --no-ner --epochs 7 MODEL.mark_entities true
+      published: "71.5 (SpERT, end to end)"
+      learn: both
+      options: >-
+        --epochs 14 --encoder FacebookAI/roberta-base
+        --components.tok2vec.model.learn_rate_scale 0.12
 
 papers:
   split: test
   rows:
-    semeval-roberta:
-      title: SemEval, REEGAT, roberta-base, 4 epochs
+    semeval-large:
+      title: SemEval, REEGAT, roberta-large
       corpus: semeval
       metric: semeval_macro_f
       published: "91.95"
-      options: --no-ner --epochs 4 --encoder FacebookAI/roberta-base MODEL.mark_entities true
-    semeval-roberta-long:
-      title: SemEval, REEGAT, roberta-base, 7 epochs
-      corpus: semeval
-      metric: semeval_macro_f
-      published: "91.95"
-      options: --no-ner --epochs 7 --encoder FacebookAI/roberta-base MODEL.mark_entities true
-    semeval-hagcn:
-      title: SemEval, HAGCN, bert-base
-      corpus: semeval
-      metric: semeval_macro_f
-      published: "91.51"
+      learn: both
       options: >-
-        --no-ner --epochs 3 --architecture hagcn --encoder google-bert/bert-base-uncased
-        MODEL.mark_entities true MODEL.tok2vec.learn_rate_scale 0.12
-    wiki80:
-      title: Wiki80 val, REEGAT, bert-base, 19,639 of the 50,400 training rows
+        --no-ner --epochs 4 --encoder FacebookAI/roberta-large
+        MODEL.mark_entities true MODEL.tok2vec.learn_rate_scale 0.04
+    wiki80-large:
+      title: Wiki80, REEGAT, roberta-large
       corpus: wiki80_partial
       metric: rel_macro_f
-      published: "87.64 (full train)"
+      published: "87.64 (50,400 rows)"
       options: >-
-        --no-ner --no-negatives --epochs 1 --encoder google-bert/bert-base-uncased
-        MODEL.mark_entities true MODEL.graph.heads 8 MODEL.tok2vec.learn_rate_scale 0.12
-    webnlg:
-      title: WebNLG-star, HAGCN with NER, MiniLM-L6
+        --no-ner --no-negatives --epochs 2 --encoder FacebookAI/roberta-large
+        MODEL.mark_entities true MODEL.graph.heads 8 MODEL.tok2vec.learn_rate_scale 0.04
+    webnlg-bert:
+      title: WebNLG-star, HAGCN, bert-base
       corpus: webnlg_star
       published: "92.9 (end to end)"
       options: >-
-        --architecture hagcn --epochs 12 --encoder sentence-transformers/all-MiniLM-L6-v2
-        --components.reegat_rel.max_sentence_gap 6
-    scierc:
-      title: SciERC, REEGAT, roberta-base
-      corpus: scierc
-      published: "68.5 (PURE, SciBERT)"
-      options: >-
-        --no-ner --epochs 6 --encoder FacebookAI/roberta-base
-        MODEL.mark_entities true MODEL.tok2vec.learn_rate_scale 0.1
+        --architecture hagcn --epochs 12 --encoder google-bert/bert-base-cased
+        --components.reegat_rel.max_sentence_gap 6 --components.tok2vec.model.learn_rate_scale 0.12
 
-# The graph layers against the same model without them.
+# What each part is worth. The last weights are scored, so that no choice of checkpoint adds noise.
 graph:
-  split: dev
+  split: rest
   seeds: [0, 1, 2]
-  options: --no-ner --no-negatives --encoder sentence-transformers/all-MiniLM-L6-v2
+  corpus: semeval
+  metric: semeval_macro_f
+  limit: 2400
+  options: >-
+    --no-ner --epochs 3 --training.eval_frequency 100000
+    --encoder sentence-transformers/all-MiniLM-L6-v2
   rows:
-    few-labels-graph:
-      title: CoNLL04, 6 epochs, default
-      corpus: conll04
-      options: --epochs 6
-    few-labels-plain:
-      title: CoNLL04, 6 epochs, no graph
-      corpus: conll04
-      options: --epochs 6 MODEL.graph.layers 0 MODEL.head.score_nodes false
-    few-labels-long-graph:
-      title: CoNLL04, the fitted 18 epochs, default
-      corpus: conll04
-    few-labels-long-plain:
-      title: CoNLL04, the fitted 18 epochs, no graph
-      corpus: conll04
+    default:
+      title: "Default: REEGAT's graph, damped"
+    no-masking:
+      title: Default, but no pieces masked
+      options: MODEL.tok2vec.@architectures variants.Encoder MODEL.tok2vec.masking false
+    no-graph:
+      title: No graph
       options: MODEL.graph.layers 0 MODEL.head.score_nodes false
-    many-labels-graph:
-      title: Wiki80 small split, default
-      corpus: wiki80_small
-      options: --epochs 2
-    many-labels-plain:
-      title: Wiki80 small split, no graph
-      corpus: wiki80_small
-      options: --epochs 2 MODEL.graph.layers 0 MODEL.head.score_nodes false
-    little-data-graph:
-      title: Wiki80, 400 rows, default
-      corpus: wiki80_small
-      limit: 400
-      options: --epochs 6
-    little-data-plain:
-      title: Wiki80, 400 rows, no graph
-      corpus: wiki80_small
-      limit: 400
-      options: --epochs 6 MODEL.graph.layers 0 MODEL.head.score_nodes false
-    little-data-no-names:
-      title: Wiki80, 400 rows, relation nodes start at random
-      corpus: wiki80_small
-      limit: 400
-      options: --epochs 6 MODEL.label_names false
-    little-data-nodes-only:
-      title: Wiki80, 400 rows, scored against the label names, no graph layers
-      corpus: wiki80_small
-      limit: 400
-      options: --epochs 6 MODEL.graph.layers 0
+    undamped:
+      title: REEGAT's, undamped
+      options: MODEL.graph.near_identity false
+    marked:
+      title: REEGAT's, undamped, entities marked
+      options: MODEL.graph.layers 0 MODEL.head.@misc variants.Marked MODEL.head.name reegat
+    wide:
+      title: REEGAT's, undamped, at the encoder's width
+      options: MODEL.graph.near_identity false MODEL.width null
+    static:
+      title: HAGCN's, undamped, entities marked
+      options: MODEL.graph.layers 0 MODEL.head.@misc variants.Marked MODEL.head.name hagcn
+    gatv2:
+      title: HAGCN's with GATv2's attention, undamped, entities marked
+      options: MODEL.graph.layers 0 MODEL.head.@misc variants.Marked MODEL.head.name gatv2
+    embeddings:
+      title: Default, but word embeddings trained
+      options: MODEL.tok2vec.@architectures variants.Encoder MODEL.tok2vec.embeddings true
 
-# Starting from the ready-made weights, against the default encoder. NER is learned too.
-entities:
-  split: dev
+# The same on few examples of many labels, where the relation nodes have the most to give.
+few:
+  split: rest
+  seeds: [0, 1, 2]
+  corpus: wiki80_small
+  limit: 400
+  options: >-
+    --no-ner --no-negatives --epochs 6 --training.eval_frequency 100000
+    --components.reegat_rel.threshold 0 --encoder sentence-transformers/all-MiniLM-L6-v2
   rows:
-    conll04-spans:
-      title: CoNLL04, `reegat_ner`
-      corpus: conll04
-    conll04-ner:
-      title: CoNLL04, spaCy's NER
-      corpus: conll04
-      options: --config configs/shared.cfg
-    scierc-spans:
-      title: SciERC, 6 epochs, `reegat_ner`
-      corpus: scierc
-      options: --epochs 6
-    scierc-spancat:
-      title: SciERC, 6 epochs, spaCy's `spancat`
-      corpus: scierc
-      options: --epochs 6 --config configs/nested.cfg
+    few-default:
+      title: "Default: REEGAT's graph, damped"
+    few-no-graph:
+      title: No graph
+      options: MODEL.graph.layers 0 MODEL.head.score_nodes false
+    few-no-layers:
+      title: No layers, but pairs scored against the relation nodes
+      options: MODEL.graph.layers 0
+    few-no-names:
+      title: Default, but the relation nodes start at random
+      options: MODEL.label_names false
+    few-undamped:
+      title: REEGAT's, undamped
+      options: MODEL.graph.near_identity false
+    few-no-masking:
+      title: Default, but no pieces masked
+      options: MODEL.tok2vec.@architectures variants.Encoder MODEL.tok2vec.masking false
 
 # Both papers' ablations, with their own heads and none of the additions, on MiniLM-L6.
 ablation:
