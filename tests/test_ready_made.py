@@ -6,6 +6,7 @@ import weakref
 
 import pytest
 import spacy
+import torch
 import toy
 from spacy.scorer import PRFScore
 from spacy.training import Example
@@ -38,6 +39,14 @@ def test_load_finds_entities_and_relations():
     assert triples(nlp(TEXT)) == FOUND
     assert triples(nlp("Did Ingrid Solheim ever meet Tomas Berg?")) == []
     assert sum(file.stat().st_size for file in PATH.rglob("*")) < 30e6
+
+
+def test_docs_of_many_sizes_need_few_kernels(monkeypatch):
+    nlp, shapes, stock = spacy_reegat.load(), set(), torch.nn.functional.gelu
+    monkeypatch.setattr(torch.nn.functional, "gelu", lambda x: shapes.add(x.shape) or stock(x))
+    for count in range(32, 64):
+        assert triples(nlp("Ada Lund is old. She works for Acme. " * count))
+    assert 0 < len(shapes) < 64
 
 
 def test_add_pipe_ignores_the_label_scheme_and_the_article(added):

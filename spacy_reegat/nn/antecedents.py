@@ -2,8 +2,8 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
+from .kernels import gelu
 from .spans import span_vectors
 
 _KIND_DROPOUT = 0.2
@@ -37,7 +37,7 @@ class AntecedentRanker(nn.Module):
         (references, candidates) index them, the latter with -1 for padding.
         """
         views = self.views(words).unflatten(-1, (3, -1))
-        mentions = self.dropout(functional.gelu(span_vectors(views, *spans)))
+        mentions = self.dropout(gelu(span_vectors(views, *spans)))
         roles = self.roles(mentions).unflatten(-1, (2, 2, -1))
         chunks = (x.split(_REFERENCES_PER_CHUNK) for x in (references, others, features))
         return torch.cat([self._score(roles, *chunk) for chunk in zip(*chunks)])
@@ -51,7 +51,7 @@ class AntecedentRanker(nn.Module):
             features[:, 0] *= torch.rand(len(others), device=rows.device)[rows] > _KIND_DROPOUT
         product = own[:, 1] * other[:, 1]
         hidden = own[:, 0] + other[:, 0] + self.product(product)
-        hidden = functional.gelu(hidden + self.features(features + self.shift))
+        hidden = gelu(hidden + self.features(features + self.shift))
         scores = 4 * self.output(hidden)[:, 0] + product.sum(-1) * product.shape[-1] ** -0.5
         padded = torch.full(others.shape, -torch.inf, device=roles.device)
         return padded.index_put((rows, columns), scores.float())

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from .batch import PAIRS_PER_CHUNK, Entities, Graph, Pairs
+from .kernels import gelu
 from .pair_features import PairFeatures
 from .text_scorer import TextScorer
 
@@ -74,7 +75,7 @@ class PairAwareEntityHead(nn.Module):
         nodes = graph.relations.transpose(1, 2)[:, None] * graph.relations.shape[-1] ** -0.5
         chunks = []
         for chunk in pairs.chunks():
-            hidden = self.dropout(functional.gelu(features(chunk) + first[chunk.window]))
+            hidden = self.dropout(gelu(features(chunk) + first[chunk.window]))
             logits = self.output(hidden)
             if self.node is not None and len(nodes) == 1:
                 logits = logits + self.node(hidden) @ nodes[0, 0]

@@ -1,4 +1,4 @@
-"""Quicker CPU versions of two stock torch layers. Parameters and state dicts are unchanged."""
+"""CPU versions of some stock torch layers. Parameters and state dicts are unchanged."""
 
 import platform
 from functools import cache
@@ -31,6 +31,17 @@ class OneDnnLinear(nn.Linear):
             padded = nn.functional.pad(rows, (0, 0, 0, extra)) if extra else rows
             return _multiply(padded, self.weight, self.bias)[:count].unflatten(0, input.shape[:-1])
         return super().forward(input)
+
+
+def gelu(input: Tensor) -> Tensor:
+    """torch gives GELU to oneDNN too. Kernels for ever new sizes would split up the heap, so that
+    a stream of docs takes more and more memory.
+    """
+    if not (input.is_cpu and torch.is_inference_mode_enabled()):
+        return nn.functional.gelu(input)
+    count = input.numel()
+    padded = nn.functional.pad(input.flatten(), (0, spare_rows(count)))
+    return nn.functional.gelu(padded)[:count].view_as(input)
 
 
 def spare_rows(count: int) -> int:

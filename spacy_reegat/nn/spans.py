@@ -4,6 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from .kernels import gelu
+
 _LEAST_EDGE = -4.0
 _TRAINING_NOISE = 1.5
 
@@ -58,6 +60,6 @@ class SpanClassifier(nn.Module):
         inside = depth.cumsum(0).nonzero()[:, 0]
         views = self.views(words.index_select(0, inside)).unflatten(-1, (3, -1))
         first = torch.searchsorted(inside, start.contiguous())
-        hidden = functional.gelu(span_vectors(views, first, first + extra + 1) + self.length(extra))
+        hidden = gelu(span_vectors(views, first, first + extra + 1) + self.length(extra))
         prior = (edges[start, 0] + edges[end - 1, 1]) / 2
         return edges, start, end, self.output(self.dropout(hidden)).float() + prior[:, None]
