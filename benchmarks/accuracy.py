@@ -22,7 +22,7 @@ from docs_table import write_table
 HERE = Path(__file__).resolve().parent
 TABLES = srsly.read_yaml(HERE / "tables.yml")
 MOST_REST = 4000
-NO_CHOICES = "--training.eval_frequency 100000 --components.reegat_rel.threshold 0.5"
+NO_CHOICES = "--training.eval_frequency 100000 --components.reegat_rel.threshold"
 
 
 @dataclass
@@ -117,7 +117,7 @@ def rows_of(table: dict) -> Iterator[list[Run]]:
         merged = {"metric": "rel_micro_f", "seeds": [0], "learn": "train", **table, **row}
         merged["options"] = f"{table.get('options', '')} {row.get('options', '')}"
         if merged["learn"] == "both":
-            merged["options"] += f" {NO_CHOICES}"
+            merged["options"] += f" {NO_CHOICES} {merged.get('threshold', 0.5)}"
         yield [Run(name, merged, seed) for seed in merged["seeds"]]
 
 

@@ -2,7 +2,7 @@
 # MODEL stands for --components.reegat_rel.model, and variants.* are in variants.py.
 #
 # `limit` trains on a seeded sample, and the split `rest` is up to 4,000 of the other training docs.
-# `learn: both` trains on train and dev, with the threshold 0.5 and the last weights.
+# `learn: both` trains on train and dev, and keeps the last weights and `threshold`, 0.5 by default.
 
 headline:
   split: test
@@ -38,6 +38,8 @@ papers:
       corpus: wiki80_partial
       metric: rel_macro_f
       published: "87.64 (50,400 rows)"
+      learn: both
+      threshold: 0
       options: >-
         --no-ner --no-negatives --epochs 2 --encoder FacebookAI/roberta-large
         MODEL.mark_entities true MODEL.graph.heads 8 MODEL.tok2vec.learn_rate_scale 0.04
