@@ -49,7 +49,8 @@ papers:
       published: "92.9 (end to end)"
       options: >-
         --architecture hagcn --epochs 12 --encoder google-bert/bert-base-cased
-        --components.reegat_rel.max_sentence_gap 6 --components.tok2vec.model.learn_rate_scale 0.12
+        --components.reegat_rel.max_sentence_gap 6 --components.reegat_rel.mutual true
+        --components.tok2vec.model.learn_rate_scale 0.12
 
 # What each part is worth. The last weights are scored, so that no choice of checkpoint adds noise.
 graph:
