@@ -108,6 +108,9 @@ few:
     few-no-layers:
       title: No layers, but pairs scored against the relation nodes
       options: MODEL.graph.layers 0
+    few-no-layers-or-names:
+      title: The same, but the relation nodes start at random
+      options: MODEL.graph.layers 0 MODEL.label_names false
     few-no-names:
       title: Default, but the relation nodes start at random
       options: MODEL.label_names false
@@ -117,6 +120,23 @@ few:
     few-no-masking:
       title: Default, but no pieces masked
       options: MODEL.tok2vec.@architectures variants.Encoder MODEL.tok2vec.masking false
+
+# Masking where the model must also find names that it has not seen.
+masking:
+  split: rest
+  seeds: [0, 1, 2]
+  corpus: conll04
+  limit: 500
+  options: >-
+    --epochs 10 --training.eval_frequency 100000 --encoder sentence-transformers/all-MiniLM-L6-v2
+  rows:
+    names-default:
+      title: Default
+    names-no-masking:
+      title: No pieces masked
+      options: >-
+        --components.tok2vec.model.@architectures variants.Encoder
+        --components.tok2vec.model.masking false
 
 # Both papers' ablations, with their own heads and none of the additions, on MiniLM-L6.
 ablation:

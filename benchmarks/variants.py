@@ -97,9 +97,11 @@ class VariantShim(EncoderShim):
 
 
 @registry.architectures("variants.Encoder")
-def variant_encoder(name: str, masking: bool = True, embeddings: bool = False) -> Model:
+def variant_encoder(
+    name: str, width: int | None = None, masking: bool = True, embeddings: bool = False
+) -> Model:
     """Without `masking` no piece is hidden in training. With `embeddings` those are trained too."""
-    model = encoder.build_encoder(name)
+    model = encoder.build_encoder(name, width)
     settings = {**encoder.get_shim(model).settings, "masking": masking, "embeddings": embeddings}
     model.shims[0] = VariantShim(settings)
     return model
